@@ -1,0 +1,1 @@
+"""Size, clutter, projection, the one matcher, metrics and estimates."""
