@@ -122,7 +122,9 @@ class _Canvas:
         self, layer: Array, left: int, top: int
     ) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
         """Where a layer meets the canvas: as rows and columns of the canvas, and of the layer."""
-        sides = list(zip((top, left), layer.shape, self._taken.shape, strict=True))
+        sides: list[tuple[int, int, int]] = list(
+            zip((top, left), layer.shape, self._taken.shape, strict=True)
+        )
         there = tuple(slice(max(at, 0), min(at + length, end)) for at, length, end in sides)
         here = tuple(slice(max(-at, 0), min(length, end - at)) for at, length, end in sides)
         return there, here

@@ -1,0 +1,1 @@
+"""Who has what: captions, evidence, networks and totems."""
