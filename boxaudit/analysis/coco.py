@@ -82,10 +82,8 @@ class Tally:
         # Unmatched, a detection counts if it is of the range's size. A match overrules that.
         inside = sized[place + 1] > sized[place]
         matter = np.flatnonzero(true | ignored * inside)
-        curve, place, true, ignored, inside = (
-            column[matter] for column in (curve, place, true, ignored, inside)
-        )
-        gained, lost = true * ~inside, ignored * inside
+        gained, lost = (true * ~inside)[matter], (ignored * inside)[matter]
+        curve, place, true = curve[matter], place[matter], true[matter]
         by_size = sized[place + 1] - sized[ranking.start(labels)][curve]
         first = curve.searchsorted(np.arange(len(labels)))
         steps = recall_steps(positives)

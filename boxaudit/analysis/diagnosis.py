@@ -49,18 +49,9 @@ class Matches:
         return found
 
     @cached_property
-    def near_misses(self) -> Ints:
-        """Rows of the misplaced and wrong-class detections whose true box nothing has found."""
-        kinds = (self.kind == Kind.WRONG_CLASS.value) | (self.kind == Kind.MISPLACED.value)
-        rows = np.flatnonzero(kinds)
-        return rows[self.found_by[self.truth_row[rows]] < 0]
-
-    @cached_property
-    def missed(self) -> Mask:
-        """(truth,) not found, and not nearly found either."""
-        missed = (self.found_by < 0) & ~self.truth.crowd
-        missed[self.truth_row[self.near_misses]] = False
-        return missed
+    def nearly(self) -> Mask:
+        """Misplaced or of the wrong class: one mend away from finding its true box."""
+        return (self.kind == Kind.WRONG_CLASS.value) | (self.kind == Kind.MISPLACED.value)
 
     def revised(self, stale: Mask, run: Boxes, ranking: Ranking, hits: Hits, truth: Boxes) -> Self:
         """The matches against another truth, which differs only in the stale photos."""

@@ -90,7 +90,7 @@ def _candidates(run: Boxes, ranking: Ranking, truth: Boxes) -> tuple[Ints, Ints,
     """Place, true box and overlap of the pairs of one photo and class that reach IoU 0.5."""
     group = joined(truth.photo, truth.label)
     first, stop = ranking.group.searchsorted(group), ranking.group.searchsorted(group, "right")
-    found = [(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0))]
+    found: list[tuple[Ints, Ints, Floats]] = [(first[:0], first[:0], np.zeros(0))]
     for box, position in spans(first, stop):
         place = ranking.grouped[position]
         detected = run.xywh.take(ranking.row[place], axis=0)

@@ -19,7 +19,7 @@ from boxaudit.analysis.diagnosis import Matches
 from boxaudit.analysis.matcher import Hits, match
 from boxaudit.analysis.pairs import joined
 from boxaudit.analysis.ranking import Ranking
-from boxaudit.boxes import Boxes, Ints, Mask
+from boxaudit.boxes import Boxes, Floats, Ints, Mask
 from boxaudit.cache import Arrays, Cache
 from boxaudit.dataset import Dataset
 from boxaudit.errors import InputError
@@ -66,6 +66,11 @@ class Scored:
                 "Save them with scores (in Ultralytics, save_conf=True)."
             )
         return self.tally.metrics(label)
+
+    def class_ap(self) -> Floats:
+        """(2, classes) AP and AP50; NaN without true boxes, or without scores."""
+        ap = self.tally.ap[:, 0]
+        return np.where(self.scorer.has_scores, [ap.mean(axis=1), ap[:, 0]], np.nan)
 
     def memo(self, compute: Callable[["Scored"], T]) -> T:
         """`compute(self)`, remembered until the truth changes."""

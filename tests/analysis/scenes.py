@@ -8,6 +8,7 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from boxaudit.analysis.kinds import ERROR_NAMES
 from tests.builders import make_dataset
 
 LABELS = ("cat", "dog", "owl", "unseen")
@@ -86,3 +87,27 @@ def pycocotools_result(dataset, truth=None, photos=None):
         result.summarize()
     result.stats = np.where(result.stats < 0, np.nan, result.stats)
     return result
+
+
+def tidecv_result(dataset):
+    """The count and the gain of each error, by our names."""
+    import tidecv  # slow: it loads OpenCV, Matplotlib and seaborn
+
+    truth, found = tidecv.Data("truth"), tidecv.Data("found")
+    boxes, run = dataset.truth, dataset.detections
+    for photo in range(len(dataset.photos)):
+        truth.add_image(photo, str(photo))
+    for label, name in enumerate(dataset.labels):
+        truth.add_class(label, name)
+    for row in range(len(boxes)):
+        add = truth.add_ignore_region if boxes.crowd[row] else truth.add_ground_truth
+        add(int(boxes.photo[row]), int(boxes.label[row]), boxes.xywh[row].tolist())
+    for row in range(len(run)):
+        box = run.xywh[row].tolist()
+        found.add_detection(int(run.photo[row]), int(run.label[row]), run.score[row], box)
+    result = tidecv.TIDE().evaluate(truth, found)
+    names = dict(zip(("Cls", "Loc", "Both", "Dupe", "Bkg", "Miss"), ERROR_NAMES, strict=True))
+    return (
+        {names[error.short_name]: n for error, n in result.count_errors().items()},
+        {names[error.short_name]: gain / 100 for error, gain in result.fix_main_errors().items()},
+    )

@@ -65,7 +65,7 @@ def test_corrections_give_what_a_fresh_evaluation_gives(seed, tmp_path):
         if number % 2:
             corrected = replace(dataset, truth=state.truth, labels=state.labels, signature="")
             fresh = audit_of(corrected, tmp_path / "fresh").parts.evaluation.matches()
-            for column in ("kind", "truth_row", "overlap", "missed"):
+            for column in ("kind", "truth_row", "overlap"):
                 ours = getattr(audit.parts.evaluation.matches(), column)
                 np.testing.assert_array_equal(ours, getattr(fresh, column))
 
@@ -131,7 +131,7 @@ def test_an_empty_run_scores_0_and_no_run_is_an_error(tmp_path):
     dataset = make_dataset([], [("a", "cat", BOX)])
     audit = audit_of(dataset, tmp_path)
     assert audit.metrics().ap == 0
-    assert audit.parts.evaluation.matches().missed.all()
+    assert audit.parts.evaluation.matches().found_by.tolist() == [-1]
     with pytest.raises(InputError, match="--predictions"):
         audit_of(replace(dataset, runs={}), tmp_path).metrics()
 
