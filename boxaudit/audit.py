@@ -16,7 +16,7 @@ import pandas as pd
 from boxaudit import formats
 from boxaudit.boxes import Mask
 from boxaudit.progress import Progress, silent
-from boxaudit.review import agenda, edits
+from boxaudit.review import agenda, edits, ledger
 from boxaudit.review.edits import Edit, Ids
 from boxaudit.review.facts import VERDICT_NAMES
 from boxaudit.review.filter import Filter
@@ -200,6 +200,17 @@ class Audit:
         """Flags and disputes, with their outcomes."""
         return agenda.items(self.state())
 
+    @property
+    def log(self) -> pd.DataFrame:
+        """Every change that a decision made, oldest first."""
+        return ledger.changes(self.parts.review.log)
+
+    @property
+    def unmatched(self) -> pd.DataFrame:
+        """Decisions about boxes and photos that the files no longer have."""
+        state = self.state()
+        return state.memo("unmatched", lambda: ledger.unmatched(state))
+
     def history(self, limit: int | None = None) -> pd.DataFrame:
         """Decisions, latest first."""
         return self.parts.review.log.history(limit)
@@ -220,12 +231,18 @@ class Audit:
         """Save an edit as one decision. Every method below comes through here."""
         return self.parts.review.decide(self.reviewer, plan)
 
-    def confirm(self, ids: Ids, *, looked: bool = True) -> Decision | None:
-        return self.decide(lambda state: edits.judge(state, ids, "confirmed", looked=looked))
+    def confirm(self, ids: Ids) -> Decision | None:
+        return self.decide(lambda state: edits.judge(state, ids, "confirmed"))
 
-    def reject(self, ids: Ids, *, looked: bool = True) -> Decision | None:
-        """Reject detections, or delete true or added boxes. Unless `looked`, it is no evidence."""
-        return self.decide(lambda state: edits.judge(state, ids, "rejected", looked=looked))
+    def reject(self, ids: Ids, *, unseen: Ids = ()) -> Decision | None:
+        """Reject detections, or delete true or added boxes.
+
+        `unseen` ones are rejected in the same decision, but are evidence for no learner.
+        """
+        return self.decide(
+            lambda state: edits.judge(state, unseen, "rejected", looked=False)
+            + edits.judge(state, ids, "rejected")
+        )
 
     def relabel(self, ids: Ids, label: str) -> Decision | None:
         return self.decide(lambda state: edits.relabel(state, ids, label))
@@ -315,3 +332,12 @@ class Audit:
         plan = exporting.plan(self.state(), unreviewed=unreviewed, only_done=only_done)
         exporting.write(plan, format, Path(out), photos=photos, overwrite=overwrite)
         return plan
+
+    def apply(
+        self, other: Audit, out: Location, *, overwrite: bool = False, progress: Progress = silent
+    ) -> Path:
+        """Score another audit's detections by what this review taught, and write them to `out`."""
+        from boxaudit.learning import rescoring
+
+        queues = self.parts.queue, other.parts.queue
+        return rescoring.apply(*queues, Path(out), overwrite=overwrite, progress=progress)

@@ -15,3 +15,7 @@ class WorkspaceError(BoxauditError):
 
 class StaleEditError(BoxauditError):
     """Somebody changed the same thing after this reviewer last saw it. The edit was refused."""
+
+
+class ReadOnlyError(BoxauditError):
+    """The reviewer came by the audience's link, and may not decide."""

@@ -29,3 +29,9 @@ NAME_CHARACTERS = 200
 
 NOTE_CHARACTERS = 10_000
 """A typed note."""
+
+TAUGHT_LABELS = 5_000
+"""Samples labelled for one concept."""
+
+BROWSE_EXAMPLES = 500
+"""Positive and negative examples of one search."""

@@ -28,19 +28,24 @@ def upright_size(file: str | Path) -> tuple[int, int]:
 
 
 def load(file: str | Path, *, longest: int | None = None) -> Image.Image:
-    """The upright photo in RGB, shrunk to a `longest` side; JPEGs are decoded at reduced size.
+    """The upright photo in RGB, shrunk to a `longest` side.
 
     Raises InputError if the file is missing, cut short or unreadable.
     """
-    with _opened(file) as photo:
-        if longest and longest < max(photo.size):
-            scale = longest / max(photo.size)
-            photo.draft("RGB", (math.ceil(photo.width * scale), math.ceil(photo.height * scale)))
-        ImageOps.exif_transpose(photo, in_place=True)
-        pixels = _as_rgb(photo)
+    pixels = decode(file, at_least=longest)
     if longest:
         pixels.thumbnail((longest, longest), Image.Resampling.BICUBIC)
     return pixels
+
+
+def decode(file: str | Path, *, at_least: int | None = None) -> Image.Image:
+    """Like `load`, but at the cheapest scale of a JPEG that leaves its longer side `at_least`."""
+    with _opened(file) as photo:
+        if at_least and at_least < max(photo.size):
+            scale = at_least / max(photo.size)
+            photo.draft("RGB", (math.ceil(photo.width * scale), math.ceil(photo.height * scale)))
+        ImageOps.exif_transpose(photo, in_place=True)
+        return _as_rgb(photo)
 
 
 @contextmanager

@@ -97,6 +97,9 @@ class Transaction:
     def decision(self, number: int) -> Decision:
         return Decision(*self._sql(f"{_DECISIONS} WHERE number = ?", (number,)).fetchone())
 
+    def request(self, number: int) -> str | None:
+        return self._sql("SELECT request FROM decisions WHERE number = ?", (number,)).fetchone()[0]
+
     def decisions_of(self, who: str) -> Iterator[Decision]:
         """One reviewer's decisions, latest first."""
         rows = self._sql(f"{_DECISIONS} WHERE who = ? ORDER BY number DESC", (who,))

@@ -3,10 +3,11 @@
 import getpass
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from boxaudit.dataset import Dataset
-from boxaudit.errors import StaleEditError
+from boxaudit.errors import ReadOnlyError, StaleEditError
 from boxaudit.review import agenda, facts
 from boxaudit.review.edits import Edit, checked_text
 from boxaudit.review.log import Change, Decision, Log, Transaction
@@ -21,7 +22,8 @@ class Reviewer:
 
     name: str
     seen: int | None = None  # the revision on their screen; an edit over a later change is refused
-    request: str | None = None  # names one decision, so that a retry is not applied twice
+    request: str | None = None  # "screen:serial", so that a retry is not applied twice
+    read_only: bool = False
 
     def __post_init__(self) -> None:
         checked_text(self.name, "reviewer's name")
@@ -61,7 +63,7 @@ class Review:
 
         Returns None if there was nothing to change.
         """
-        with self.log.transaction() as log:
+        with self._transaction(reviewer) as log:
             if earlier := log.answered(reviewer.request):
                 return earlier
             state = self.state()
@@ -69,7 +71,7 @@ class Review:
             if not edit.changes:
                 return None
             disputes = agenda.disputes_raised(state, reviewer.name, edit)
-            rivals = self._rivals(log, reviewer.seen, edit.changes)
+            rivals = self._rivals(log, reviewer, edit.changes)
             if not rivals:
                 changes = [*edit.changes, *disputes]
                 return log.append(
@@ -91,8 +93,13 @@ class Review:
         """Take back the reviewer's last undo, if they have decided nothing since."""
         return self._reverse(reviewer, "redo")
 
+    def _transaction(self, reviewer: Reviewer) -> AbstractContextManager[Transaction]:
+        if reviewer.read_only:
+            raise ReadOnlyError("Not saved: this link is read-only.")
+        return self.log.transaction()
+
     def _reverse(self, reviewer: Reviewer, action: str) -> Decision | None:
-        with self.log.transaction() as log:
+        with self._transaction(reviewer) as log:
             if earlier := log.answered(reviewer.request):
                 return earlier
             if not (entry := _reversible(log, reviewer.name, action)):
@@ -112,22 +119,32 @@ class Review:
                 request=reviewer.request,
             )
 
-    def _rivals(self, log: Transaction, seen: int | None, changes: Sequence[Change]) -> set[str]:
-        """Who has set any of these facts otherwise, after the revision `seen`."""
-        if seen is None:
+    def _rivals(self, log: Transaction, reviewer: Reviewer, changes: Sequence[Change]) -> set[str]:
+        """Who has set any of these facts, out of the reviewer's sight, to something else."""
+        if reviewer.seen is None:
             return set()
-        later = {(c.kind, c.key): c for c in self.log.changes_since(seen)[1]}
+        later = {(c.kind, c.key): c for c in self.log.changes_since(reviewer.seen)[1]}
         numbers = {
             theirs.decision
             for ours in changes
             if (theirs := later.get((ours.kind, ours.key)))
-            and (theirs.value != ours.value or _hides_correction(ours))
+            and (theirs.value != ours.value or _is_corrected(ours))
         }
-        return {log.decision(number).who for number in numbers}
+        screen = _screen(reviewer.request)
+        return {
+            log.decision(number).who
+            for number in numbers
+            if not screen or _screen(log.request(number)) != screen
+        }
 
 
-def _hides_correction(change: Change) -> bool:
-    """Confirming a box that was redrawn unseen would vouch for a box that one has not seen."""
+def _screen(request: str | None) -> str:
+    """Where a request came from. Quick edits from one screen are not stale to each other."""
+    return (request or "").rpartition(":")[0]
+
+
+def _is_corrected(change: Change) -> bool:
+    """Agreeing with an unseen correction would vouch for a box that one has not seen."""
     if change.kind != facts.BOX or change.value is None:
         return False
     record = facts.decode(facts.BOX, change.value)

@@ -134,9 +134,9 @@ class State:
         return records.get(str(id)) or records.get(str(self._heirs.get(row)))
 
     @property
-    def strays(self) -> frozenset[int]:
-        """Ids of decided detections that are not in this run, and that none inherits from."""
-        return self._strays - set(self._heirs.values())
+    def inherited(self) -> set[int]:
+        """Ids of an earlier run's detections whose verdicts have passed to this run's."""
+        return set(self._heirs.values())
 
     def after(self, revision: int, changes: Sequence[LoggedChange]) -> "State":
         """The state that these changes lead to."""
