@@ -1,0 +1,1 @@
+"""Browsing by example: a tree for each kind of feature, and the covers found in them."""

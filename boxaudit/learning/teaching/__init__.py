@@ -1,0 +1,1 @@
+"""Teaching a concept by dragging samples: tables, the linear SVM, and saved concepts."""
