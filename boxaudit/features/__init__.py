@@ -1,0 +1,1 @@
+"""What photos and boxes look like, as vectors: colour, texture, components and the backbone."""
