@@ -5,12 +5,14 @@ boxes of the photos marked done, and only those photos are evaluated.
 """
 
 import threading
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 
 from boxaudit.analysis.coco import Metrics
 from boxaudit.analysis.diagnosis import Matches
+from boxaudit.analysis.outcomes import Outcomes
+from boxaudit.analysis.scorecard import Scorecard
 from boxaudit.analysis.scoring import Scored, Scorer
 from boxaudit.boxes import Mask
 from boxaudit.errors import InputError
@@ -27,8 +29,7 @@ class Evaluation:
     def __init__(self, review: Review) -> None:
         self.review = review
         self._lock = threading.Lock()
-        self._whole = lru_cache(maxsize=None)(self._scorer)
-        self._part = lru_cache(maxsize=_SUBSETS)(self._scorer)
+        self._scorers: dict[tuple[str, bytes | None], Scorer] = {}  # the last used comes last
 
     def available(self) -> bool:
         """Whether there are predictions, and truth or a done photo to match them against."""
@@ -42,6 +43,16 @@ class Evaluation:
     def matches(self) -> Matches:
         """Each detection's match and error kind, at IoU 0.5."""
         return self.scored().matches
+
+    def scorecard(
+        self, score: float = 0.0, label: str | None = None, photos: Mask | None = None
+    ) -> Scorecard:
+        """All the tables, at a least score, for all classes or one, in all photos or some."""
+        state, scored = self.review.state(), self.scored(photos)
+        position = None if label is None else state.label_index(label)
+        return Scorecard(
+            state, scored.memo(Outcomes, score, position), partial(self.scored, photos)
+        )
 
     def scored(self, photos: Mask | None = None, run: str | None = None) -> Scored:
         """A run, by default the one under review, scored in all photos or in some."""
@@ -60,18 +71,20 @@ class Evaluation:
             photos = None
         name = next(iter(dataset.runs)) if run is None else run
         subset = None if photos is None else photos.tobytes()
-
-        def score() -> Scored:
-            with self._lock:
-                scorer = (self._whole if subset is None else self._part)(name, subset)
-            truth = state.reviewed if state.truth is None else state.truth
-            if photos is not None:
-                truth = truth[photos[truth.photo]]
-            return scorer.score(truth, state.labels)
-
-        return state.memo(("scored", name, subset), score)
+        truth = state.reviewed if state.truth is None else state.truth
+        if photos is not None:
+            truth = truth[photos[truth.photo]]
+        return self._scorer(name, subset).score(truth, state.labels)
 
     def _scorer(self, run: str, subset: bytes | None) -> Scorer:
+        with self._lock:
+            scorer = self._scorers.pop((run, subset), None) or self._new_scorer(run, subset)
+            self._scorers[run, subset] = scorer
+            for key in [key for key in self._scorers if key[1] is not None][:-_SUBSETS]:
+                self._scorers.pop(key).release()
+            return scorer
+
+    def _new_scorer(self, run: str, subset: bytes | None) -> Scorer:
         dataset = self.review.dataset
         if subset is None:
             every = np.ones(len(dataset.photos), bool)

@@ -93,6 +93,15 @@ class Outcomes:
         """(detections,) those of one of `KIND_NAMES`."""
         return self.kept & (self.scored.matches.kind == KIND_NAMES.index(name))
 
+    def surest(self, detections: Mask) -> Ints:
+        """The rows of some of the kept detections, highest score first."""
+        if self.label is None:
+            rows = self.scored.scorer.by_score
+        else:
+            ranking = self.scored.ranking
+            rows = ranking.row[slice(*ranking.start(self.label + np.arange(2)))]
+        return rows[detections.take(rows)]
+
     def counts(self) -> tuple[int, int, int]:
         """True positives, false positives and false negatives."""
         return _count(self.true), _count(self.false), _count(self.unfound)

@@ -40,6 +40,7 @@ class Scored:
     hits: Hits
     tally: Tally
     _memos: dict[Hashable, Any] = field(default_factory=dict)
+    _lock: threading.RLock = field(default_factory=threading.RLock)
 
     @property
     def run(self) -> Boxes:
@@ -72,11 +73,13 @@ class Scored:
         ap = self.tally.ap[:, 0]
         return np.where(self.scorer.has_scores, [ap.mean(axis=1), ap[:, 0]], np.nan)
 
-    def memo(self, compute: Callable[["Scored"], T]) -> T:
-        """`compute(self)`, remembered until the truth changes."""
-        if compute not in self._memos:
-            self._memos[compute] = compute(self)
-        return self._memos[compute]
+    def memo(self, compute: Callable[..., T], *args: Hashable) -> T:
+        """`compute(self, *args)`, remembered until the truth changes or other `args` are given."""
+        with self._lock:  # a page's panels all ask at once
+            known = self._memos.get(compute)
+            if known is None or known[0] != args:
+                known = self._memos[compute] = args, compute(self, *args)
+            return known[1]
 
 
 class Scorer:
@@ -90,6 +93,7 @@ class Scorer:
         self._lock = threading.RLock()
         self._diagnosed: tuple[Scored, Matches] | None = None
         self._first = self._last = self._start()
+        self._asked: Boxes | None = self._first.truth  # has the content of `_last.truth`
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -99,14 +103,31 @@ class Scorer:
         return Ranking(**self._stored("ranking", rank))
 
     @cached_property
+    def by_score(self) -> Ints:
+        """The rows of the evaluated detections, highest score first."""
+
+        def sort() -> Arrays:
+            return {"row": self.ranking.row[np.argsort(-self.ranking.score, kind="stable")]}
+
+        return self._stored("order", sort)["row"]
+
+    @cached_property
     def has_scores(self) -> bool:
         return not (len(self.run) and np.isnan(self.run.score).all())
 
     def score(self, truth: Boxes, labels: tuple[str, ...]) -> Scored:
         """The run against these true boxes, which all lie in its photos."""
         with self._lock:
-            self._last = self._rescored(self._last, truth, labels)
+            if truth is not self._asked or labels != self._last.labels:
+                self._keep(self._rescored(self._last, truth, labels))
+                self._asked = truth
             return self._last
+
+    def release(self) -> None:
+        """Let go of the latest results. The scorer still works."""
+        with self._lock:
+            self._keep(self._first)
+            self._asked = self._diagnosed = None
 
     def diagnose(self, scored: Scored) -> Matches:
         with self._lock:
@@ -116,6 +137,12 @@ class Scorer:
                 matches = matches.revised(stale, self.run, self.ranking, scored.hits, scored.truth)
             self._diagnosed = scored, matches
             return matches
+
+    def _keep(self, scored: Scored) -> None:
+        # Memos refer back to their result, so they would stay until a full garbage collection.
+        if scored is not self._last:
+            self._last._memos.clear()
+        self._last = scored
 
     def _start(self) -> Scored:
         labels, truth = self.dataset.labels, self.dataset.truth
@@ -143,8 +170,6 @@ class Scorer:
         return Matches(first.truth, **self._stored("matches", diagnose))
 
     def _rescored(self, last: Scored, truth: Boxes, labels: tuple[str, ...]) -> Scored:
-        if truth is last.truth and labels == last.labels:
-            return last
         marks = _marks(truth)
         photos = _differ(last, truth, marks, "photo", len(self.photos))
         if not photos.any() and labels == last.labels:

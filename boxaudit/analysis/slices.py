@@ -59,6 +59,13 @@ class Slicing:
         return of_run == position, of_truth == position
 
 
+def slicing(scored: Scored) -> Slicing:
+    """By the clutter of the true boxes: that of the detections would rise with their errors."""
+    from boxaudit.analysis.clutter import clutter_of
+
+    return Slicing.of(scored, clutter_of(scored.truth, scored.scorer.dataset.sizes))
+
+
 def _sizes(scored: Scored) -> tuple[Ints, Ints]:
     """Each detection's and each true box's position in SIZES."""
     low, high = AREAS["medium"]

@@ -38,14 +38,14 @@ def test_each_mistake_is_listed_once_likeliest_first(audit):
 def test_mending_corrects_the_truth_and_can_be_undone(audit):
     def follow(id):
         scored = audit.parts.evaluation.scored()
-        audit.decide(lambda state: mend(state, scored, id))
+        audit.decide(lambda state: mend(state, scored, [id]))
 
     before, ids = audit.metrics(), audit.detections["id"][:3].tolist()
     for id in ids:
         follow(id)
     assert listed(audit).empty
     assert audit.metrics().ap == 1
-    with pytest.raises(InputError, match="settled"):
+    with pytest.raises(InputError, match="already"):
         follow(ids[0])
     for _ in ids:
         audit.undo()
