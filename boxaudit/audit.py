@@ -14,7 +14,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from boxaudit import formats
+from boxaudit.analysis.shares import Shares
+from boxaudit.analysis.size import Sizes
 from boxaudit.boxes import Mask
+from boxaudit.learning.false_positives import FalsePositives, false_positives
 from boxaudit.progress import Progress, silent
 from boxaudit.review import agenda, edits, ledger
 from boxaudit.review.edits import Edit, Ids
@@ -27,13 +30,14 @@ from boxaudit.workspace import Workspace, default_workspace, known_workspace
 
 if TYPE_CHECKING:
     from boxaudit.analysis.evaluation import Evaluation, Metrics
+    from boxaudit.analysis.scorecard import Scorecard
     from boxaudit.exporting import ExportPlan
     from boxaudit.features.index import Index
-    from boxaudit.learning.browser import Browser
-    from boxaudit.learning.concepts import Concepts
+    from boxaudit.learning.browsing.browser import Browser
     from boxaudit.learning.finder import Finder
     from boxaudit.learning.queue import Queue
     from boxaudit.learning.spot_check import Precision, SpotCheck
+    from boxaudit.learning.teaching.concepts import Concepts
     from boxaudit.people.people import People
 
 Location: TypeAlias = str | Path
@@ -88,6 +92,8 @@ class Parts:
 
     def __init__(self, review: Review) -> None:
         self.review = review
+        self.sizes = Sizes(review.dataset, review.workspace.cache)
+        self.shares = Shares(review.dataset, review.workspace.cache)
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -127,13 +133,13 @@ class Parts:
 
     @cached_property
     def concepts(self) -> Concepts:
-        from boxaudit.learning.concepts import Concepts
+        from boxaudit.learning.teaching.concepts import Concepts
 
         return Concepts(self.review, self.index)
 
     @cached_property
     def browser(self) -> Browser:
-        from boxaudit.learning.browser import Browser
+        from boxaudit.learning.browsing.browser import Browser
 
         return Browser(self.review, self.index, self.people)
 
@@ -240,8 +246,10 @@ class Audit:
         `unseen` ones are rejected in the same decision, but are evidence for no learner.
         """
         return self.decide(
-            lambda state: edits.judge(state, unseen, "rejected", looked=False)
-            + edits.judge(state, ids, "rejected")
+            lambda state: (
+                edits.judge(state, unseen, "rejected", looked=False)
+                + edits.judge(state, ids, "rejected")
+            )
         )
 
     def relabel(self, ids: Ids, label: str) -> Decision | None:
@@ -289,6 +297,17 @@ class Audit:
     def metrics(self) -> Metrics:
         """The 12 COCO numbers: `.ap`, `.ap50` and so on."""
         return self.parts.evaluation.metrics()
+
+    def false_positives(self, filter: Filter = EVERYTHING) -> FalsePositives:
+        """For each class, the photos that it is predicted in, and how many of them wrongly."""
+        parts = self.parts
+        engines = parts.shares, parts.evaluation, parts.queue
+        return false_positives(self.state(), self.select(filter), *engines)
+
+    def scorecard(self, filter: Filter = EVERYTHING) -> Scorecard:
+        """The run against the truth: classes, errors, confusion, slices and likely mistakes."""
+        photos = self.select_photos(filter)
+        return self.parts.evaluation.scorecard(filter.score, filter.label, photos)
 
     def totems(self, size: int = 8, source: str = "reviewed", *, score: float = 0) -> pd.DataFrame:
         """Classes by how well they fit "shared by `size` owners", best first."""

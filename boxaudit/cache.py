@@ -63,7 +63,9 @@ class Cache:
                 draft.rename(self.folder / name)
 
     def get(self, name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
-        """The stored arrays, computed and stored first if need be."""
+        """The stored arrays, computed and stored first if need be. With no key, only computed."""
+        if not key:
+            return compute()
         arrays = self.read(name, key)
         if arrays is None:
             arrays = compute()

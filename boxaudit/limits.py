@@ -33,5 +33,5 @@ NOTE_CHARACTERS = 10_000
 TAUGHT_LABELS = 5_000
 """Samples labelled for one concept."""
 
-BROWSE_EXAMPLES = 500
+BROWSE_EXAMPLES = 300
 """Positive and negative examples of one search."""

@@ -61,9 +61,19 @@ def unmatched(state: State) -> pd.DataFrame:
 
 def _describe(kind: str, key: str, value: str | None) -> dict[str, Any]:
     if kind != facts.BOX:
-        return {"image": key if kind == facts.DONE else None, "detail": f"{key}: {value or 'removed'}"}
+        return {
+            "image": key if kind == facts.DONE else None,
+            "detail": f"{key}: {value or 'removed'}",
+        }
     if value is None:
         return {"id": key, "detail": "as it first was"}
     record = facts.decode(kind, value)
-    about = (key, record.image, record.final_label, *record.final_box, record.verdict, record.looked)
+    about = (
+        key,
+        record.image,
+        record.final_label,
+        *record.final_box,
+        record.verdict,
+        record.looked,
+    )
     return dict(zip(_ABOUT, about, strict=True)) | {"detail": record.origin}

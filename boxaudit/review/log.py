@@ -181,6 +181,11 @@ class Log:
             )
             return latest, list(map(LoggedChange._make, rows))
 
+    def answered(self, request: str | None) -> Decision | None:
+        """The decision that a request has made."""
+        with self._connected() as connection:
+            return Transaction(connection).answered(request)
+
     def history(self, limit: int | None = None) -> pd.DataFrame:
         """Decisions, latest first, with the columns of `Decision`."""
         with self._connected() as connection:

@@ -1,0 +1,72 @@
+"""The false-positive bars: for each class, the photos that it is predicted in, split by verdict."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from boxaudit.boxes import Floats, Mask
+from boxaudit.cache import Arrays, Cache
+from boxaudit.dataset import Dataset
+from boxaudit.review.facts import Verdict
+from boxaudit.review.state import State
+
+
+class Shares:
+    """A photo is *confirmed* for a class once one detection is, and *rejected* once all are."""
+
+    def __init__(self, dataset: Dataset, cache: Cache) -> None:
+        self._dataset, self._cache = dataset, cache
+
+    def by_class(self, state: State, mask: Mask, wrong: Floats | None = None) -> pd.DataFrame:
+        """Of the detections of a mask, the class in most photos first.
+
+        `photos` is the sum of `confirmed`, `rejected` and `unreviewed`. Given each detection's
+        chance of being `wrong`, `false_photos` is how many of the unreviewed photos are expected
+        to hold only wrong ones, and `false_detections` how many of all `detections` are wrong.
+        """
+        pair, label = self._pairs["pair"], self._pairs["label"]
+        labels, boxes = self._dataset.labels, self._dataset.detections
+
+        def holding(which: Mask) -> Mask:
+            found = np.zeros(len(label), bool)
+            found[pair[which]] = True
+            return found
+
+        def total(weights: Floats | Mask) -> Floats:
+            return np.bincount(label, weights, len(labels))
+
+        waiting = mask & (state.verdict == Verdict.UNREVIEWED.value)
+        present, confirmed = holding(mask), holding(mask & ~waiting & ~state.eliminated)
+        unreviewed = holding(waiting) & ~confirmed
+        own = boxes.label[mask]
+        table = pd.DataFrame(
+            {
+                "label": pd.Index(labels, dtype="str"),
+                "photos": total(present).astype(int),
+                "confirmed": total(confirmed).astype(int),
+                "rejected": total(present & ~confirmed & ~unreviewed).astype(int),
+                "unreviewed": total(unreviewed).astype(int),
+                "detections": np.bincount(own, minlength=len(labels)),
+                "false_photos": np.nan,
+                "false_detections": np.nan,
+            }
+        )
+        if wrong is not None:
+            all_wrong = np.ones(len(label))
+            np.multiply.at(all_wrong, pair[waiting], wrong[waiting].astype(float))
+            table["false_photos"] = total(all_wrong * unreviewed)
+            table["false_detections"] = np.bincount(own, wrong[mask], len(labels))
+        table = table[table["photos"] > 0]
+        return table.sort_values("photos", ascending=False, kind="stable", ignore_index=True)
+
+    @cached_property
+    def _pairs(self) -> Arrays:
+        """Each detection's photo-class pair, and each pair's class."""
+
+        def compute() -> Arrays:
+            boxes, n = self._dataset.detections, max(len(self._dataset.photos), 1)
+            pairs, pair = np.unique(boxes.label.astype(np.int64) * n + boxes.photo, False, True)
+            return {"pair": pair, "label": pairs // n}
+
+        return self._cache.get("photo-class-pairs", self._dataset.signature, compute)

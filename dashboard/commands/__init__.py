@@ -1,0 +1,1 @@
+"""One module a command. Each adds itself to the command line in `register`."""

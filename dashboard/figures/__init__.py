@@ -1,0 +1,1 @@
+"""Charts as plain Plotly dictionaries. They draw results and compute nothing."""

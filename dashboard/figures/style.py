@@ -1,0 +1,94 @@
+"""One look for all charts. Text and grid colours come from the style sheet, for light and dark.
+
+Figures are plain dictionaries, because Plotly's own objects take longer to check than to draw.
+"""
+
+import html
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from boxaudit.boxes import Floats, Ints
+
+Figure = dict[str, Any]
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, on white and on dark grey.
+BLUE, ORANGE, GREEN, VERMILION = "#2b8fd6", "#e69f00", "#009e73", "#d55e00"
+PURPLE, SKY, YELLOW, GREY = "#cc79a7", "#56b4e9", "#d9cb2a", "#8a94a3"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, YELLOW, GREY)
+CONFIRMED, REJECTED, UNREVIEWED = GREEN, VERMILION, GREY
+DENSITY = [[0, "rgba(43,143,214,0)"], [1e-6, "rgba(43,143,214,0.12)"], [1, BLUE]]
+"""A colour scale from nothing to much, which suits both backgrounds."""
+
+CONFIG: Any = {
+    "displayModeBar": False,
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "showAxisDragHandles": False,
+    "showTips": False,
+}
+
+MOST_POINTS = 1500
+"""More SVG points than this make a lasso drag slowly."""
+
+LASSO_AXIS = {"fixedrange": False}
+"""Plotly draws no lasso along a fixed axis."""
+
+_FONT = "Inter, -apple-system, BlinkMacSystemFont, Segoe UI, Roboto, Liberation Sans, sans-serif"
+_CLEAR = "rgba(0,0,0,0)"
+_AXIS = {"automargin": True, "zeroline": False, "fixedrange": True, "gridcolor": "#8884"}
+
+
+def text(words: object) -> str:
+    """Users' text for a chart, where Plotly would otherwise read it as markup or a template."""
+    return html.escape(str(words), quote=False).replace("%{", "%&#123;")
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    return _AXIS | {"title": {"text": title, "standoff": 4, "font": {"size": 11}}} | options
+
+
+def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
+    defaults = {
+        "margin": {"l": 8, "r": 10, "t": 6, "b": 8},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "font": {"family": _FONT, "size": 11, "color": "#5b6472"},
+        "hoverlabel": {"bgcolor": "#1f2530", "bordercolor": "#1f2530", "font": {"color": "#fff"}},
+        "colorway": PALETTE,
+        "hovermode": "closest",
+        "dragmode": False,
+        "showlegend": False,
+        "xaxis": axis(),
+        "yaxis": axis(),
+    }
+    return {"data": list(traces), "layout": defaults | layout}
+
+
+def empty(message: str) -> Figure:
+    """A chart with nothing to show but what to do next. Lines are broken with <br>."""
+    note = {"text": message, "showarrow": False, "xref": "paper", "yref": "paper"}
+    hidden = {"visible": False}
+    return figure([], xaxis=hidden, yaxis=hidden, annotations=[note | {"font": {"size": 12}}])
+
+
+def log_axis(title: str, logs: Floats) -> dict[str, Any]:
+    """For values given as log10. Unlike on Plotly's log axis, a lasso comes back in those too."""
+    low, high = (math.floor(logs.min()), math.ceil(logs.max())) if len(logs) else (0, 1)
+    steps = (1, 2, 5) if high - low < 4 else (1,)
+    ticks = [step * 10.0**power for power in range(low, high + 1) for step in steps]
+    return axis(title, tickvals=np.log10(ticks).tolist(), ticktext=[f"{t:,g}" for t in ticks])
+
+
+def evenly(n: int, most: int = MOST_POINTS) -> Ints:
+    """At most so many of n positions, evenly spaced, the first and the last among them."""
+    return np.linspace(0, n - 1, min(n, most)).round().astype(np.intp)
+
+
+def cloud(x: Floats, y: Floats, *, faint: bool = False) -> dict[str, Any]:
+    """Many small points."""
+    marker = {"size": 3 if faint else 4.5, "color": GREY if faint else BLUE, "opacity": 0.5}
+    xy = {"x": x.round(4).tolist(), "y": y.round(4).tolist()}
+    return {"type": "scatter", "mode": "markers", "marker": marker} | xy
