@@ -12,9 +12,7 @@ from safetensors.numpy import load_file
 from boxaudit.boxes import Floats
 from boxaudit.errors import InputError
 from boxaudit.features import graph
-from boxaudit.features.weights import MODEL
-
-WIDTH = 384
+from boxaudit.features.weights import MODEL, TOKEN_WIDTH
 
 _GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
 
@@ -26,7 +24,7 @@ class Backbone:
         gpus = [name for name in _GPUS if name in onnxruntime.get_available_providers()]
         try:
             weights = load_file(file)
-            if weights["layernorm.weight"].shape != (WIDTH,):
+            if weights["layernorm.weight"].shape != (TOKEN_WIDTH,):
                 raise ValueError("another width")
             # The int8 operator exists only for the CPU.
             model = graph.build(weights, int8=int8 and not gpus)
@@ -42,7 +40,7 @@ class Backbone:
         self._turn = threading.Lock() if gpus else nullcontext()
 
     def tokens(self, pixels: np.ndarray) -> Floats:
-        """(1 + patches, WIDTH) for (height, width, 3) RGB bytes: the class token comes first."""
+        """(1 + patches, TOKEN_WIDTH) for (height, width, 3) RGB bytes: the class token comes first."""
         given = graph.inputs(pixels)
         with self._turn:
             return self._session.run(None, given)[0][0]

@@ -24,6 +24,7 @@ _DECODED_SIDE = 400  # pixels, at least
 _LONGEST_GRID = 50  # patches
 _BOXES_AT_ONCE = 256
 _TEXTURE_WEIGHT = 0.3  # beside a palette of unit length
+_PALETTE_WEIGHT = 0.5  # beside a token of unit length
 _loading = threading.Lock()
 
 
@@ -82,11 +83,14 @@ def extract(job: Job, model: Model | None = None) -> Extract:
     looks = _looks(photo, shape, moments, job.spans) if len(job.spans) else {}
     if not job.grid:
         return Extract(looks, None)
+    palettes = classical.palettes(small, shape)
     if model is None:
-        parts = classical.palettes(small, shape), _TEXTURE_WEIGHT * classical.mrsar(moments)
-        return Extract(looks, Grid(shape, np.hstack(parts).astype(np.float16), None))
-    tokens = unit(model.load().tokens(np.asarray(small))).astype(np.float16)
-    return Extract(looks, Grid(shape, tokens[1:], tokens[0]))
+        scene, parts = None, (palettes, _TEXTURE_WEIGHT * classical.mrsar(moments))
+    else:
+        tokens = unit(model.load().tokens(np.asarray(small)))
+        # The backbone was trained to disregard colour, which tells many objects apart.
+        scene, parts = tokens[0].copy(), (tokens[1:], _PALETTE_WEIGHT * palettes)
+    return Extract(looks, Grid(shape, np.hstack(parts).astype(np.float16), scene))
 
 
 def grid_shape(width: int, height: int) -> tuple[int, int]:

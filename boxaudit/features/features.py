@@ -29,7 +29,7 @@ class Features:
     colour      768  roots of the shares of the Ohta histogram
     texture      15  MRSAR
     components  100  principal components of the brightness at 16 by 16
-    backbone    112  the mean patch at unit length; for a whole photo, the class token (384)
+    backbone    224  the mean patch at unit length; for a whole photo, the class token (384)
     """
 
     def __init__(

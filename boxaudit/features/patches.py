@@ -43,16 +43,20 @@ class Patches:
 
     def vectors(self, rows: ArrayLike) -> Floats:
         """(n, SLOTS, d) centred principal coordinates."""
-        return self._stored(np.asarray(rows, np.intp)) * self.basis.step
+        return self.basis.unpack(self._stored(np.asarray(rows, np.intp)))
+
+    def picked(self, rows: Ints, slots: Ints) -> Floats:
+        """`vectors` of single patches of indexed photos. The arguments are broadcast."""
+        return self.basis.unpack(self.records["patches"][self.at[rows], slots])
 
     def scores(self, rows: ArrayLike, weights: Floats) -> Floats:
         """`vectors(rows) @ weights`, for weights of shape (d,) or (d, k), in little memory."""
         rows = np.asarray(rows, np.intp)
-        scaled = (weights.T * self.basis.step).T.astype(np.float32)
+        score = self.basis.scorer(weights)
         result = np.empty((len(rows), SLOTS, *weights.shape[1:]), np.float32)
         for start in range(0, len(rows), _PHOTOS_AT_ONCE):
             block = slice(start, start + _PHOTOS_AT_ONCE)
-            np.matmul(self._stored(rows[block]).astype(np.float32), scaled, out=result[block])
+            result[block] = score(self._stored(rows[block]))
         return result
 
     def cover(self, rows: ArrayLike, spans: Floats) -> Floats:
@@ -70,8 +74,8 @@ class Patches:
         shares = self.cover(rows, spans)
         result = np.zeros((len(rows), len(self.spread)), np.float32)
         for boxes in _groups(rows):
-            result[boxes] = shares[boxes] @ self._stored(rows[boxes[:1]])[0].astype(np.float32)
-        return result * self.basis.step / shares.sum(axis=1, keepdims=True).clip(min=1e-12)
+            result[boxes] = shares[boxes] @ self.vectors(rows[boxes[:1]])[0]
+        return result / shares.sum(axis=1, keepdims=True).clip(min=1e-12)
 
     def _stored(self, rows: Ints) -> np.ndarray:
         stored = self.records["patches"][self.at[rows]]

@@ -21,12 +21,13 @@ from boxaudit.features.basis import Basis
 from boxaudit.features.classical import COLOUR_BINS, TEXTURE_WIDTH, THUMBNAIL_SIDE
 from boxaudit.features.patches import SLOTS, WHOLE, spans_of
 from boxaudit.features.table import Table, record, stamp
+from boxaudit.features.weights import TOKEN_WIDTH
 from boxaudit.ids import Words, hash_names
 
 Source = Literal["backbone", "palette"]
 """What describes the patches."""
 
-FORMAT = "1"
+FORMAT = "2"
 LOOK = record(
     ("colour", "u1", COLOUR_BINS),
     ("thumbnail", "u1", THUMBNAIL_SIDE**2),
@@ -51,8 +52,8 @@ class Store:
         return Table(self.folder / f"looks{FORMAT}.table", LOOK)
 
     def grids(self, source: Source, basis: Basis) -> Table:
-        width, kept = basis.axes.shape
-        dtype = record(("shape", "u1", 2), ("scene", "i1", width), ("patches", "i1", (SLOTS, kept)))
+        scene = ("scene", "i1", TOKEN_WIDTH if source == "backbone" else 1)
+        dtype = record(("shape", "u1", 2), scene, ("patches", "i1", (SLOTS, len(basis.step) // 2)))
         return Table(self.folder / f"{source}-{basis.name}.table", dtype)
 
     def basis(self, source: Source) -> Basis | None:

@@ -9,6 +9,7 @@ from boxaudit.errors import InputError
 
 MODEL = "facebook/dinov2-small"
 FILE = "model.safetensors"
+TOKEN_WIDTH = 384
 
 
 def switched_on() -> bool:
