@@ -32,7 +32,7 @@ FALSE_POSITIVE = "false positive"
 class Scorecard:
     """The run under review against the truth, at a least score, for all classes or for one.
 
-    AP, AR and gains are of all scores, as COCO has them. All else is at IoU 0.5 and the least score.
+    AP, AR and gains are of all scores, as in COCO. All else is at IoU 0.5 and the least score.
     """
 
     state: State
@@ -143,6 +143,13 @@ class Scorecard:
             mistake=found["mistake"].to_numpy(),
             suspicion=found["suspicion"].to_numpy(),
         )
+
+    def changes(self, run: str | None = None) -> pd.DataFrame:
+        """Every class from this run to another, largest change first. See `Comparison.by_class`."""
+        sides = self.scored, self.compared(run).second.scored
+        table = Comparison(*(Outcomes(side, self.score) for side in sides)).by_class()
+        table = table[self.scored.positives + table["first_false"] + table["second_false"] > 0]
+        return table.sort_values("change", key=np.abs, ascending=False, kind="stable")
 
     def compared(self, run: str | None = None) -> Comparison:
         """From this run to another: by default, the second that was given."""

@@ -13,7 +13,10 @@ from boxaudit.boxes import Floats, Ints
 STEPS = np.arange(101) / 100
 """The thresholds tried: those that the score filter can be set to."""
 
-_BIN_STARTS = np.arange(0, 100, 10)  # of the calibration plot, as positions in STEPS
+_BIN_STEPS = 10
+BIN_STARTS = STEPS[:-1:_BIN_STEPS]
+"""Of the calibration plot. The last bin also holds a score of 1."""
+
 _PRIOR = 5  # detections
 
 
@@ -43,8 +46,9 @@ class ScoreTable:
 
     def calibration(self, label: int | None = None, score: float = 0.0) -> pd.DataFrame:
         """start, stop, detections, score, precision, low, high of each tenth that is not empty."""
+        starts = np.arange(len(BIN_STARTS)) * _BIN_STEPS
         true, false, total = (
-            np.add.reduceat(_of(table, label) * (score <= STEPS), _BIN_STARTS)
+            np.add.reduceat(_of(table, label) * (score <= STEPS), starts)
             for table in (self.true, self.false, self.total_score)
         )
         used = np.flatnonzero(true + false)
@@ -52,8 +56,8 @@ class ScoreTable:
         low, high = wilson(true[used] / n, n)
         return pd.DataFrame(
             {
-                "start": STEPS[_BIN_STARTS[used]],
-                "stop": STEPS[_BIN_STARTS[used] + _BIN_STARTS[1]],
+                "start": BIN_STARTS[used],
+                "stop": STEPS[starts[used] + _BIN_STEPS],
                 "detections": n,
                 "score": total[used] / n,
                 "precision": true[used] / n,
@@ -65,10 +69,12 @@ class ScoreTable:
     def trust(self, labels: Ints, scores: Floats) -> Floats:
         """The best precision of each class at a threshold that the score passes.
 
-        Where the class has few detections, it is drawn towards the threshold itself.
+        Where the class has few detections, it is drawn towards the precision of all classes, and
+        that towards the threshold itself.
         """
         true, false = _from_each_step(self.true), _from_each_step(self.false)
-        precision = (true + _PRIOR * STEPS) / (true + false + _PRIOR)
+        overall = (true.sum(axis=0) + _PRIOR * STEPS) / ((true + false).sum(axis=0) + _PRIOR)
+        precision = (true + _PRIOR * overall) / (true + false + _PRIOR)
         return np.maximum.accumulate(precision, axis=1)[labels, _step(scores)]
 
 
@@ -97,6 +103,11 @@ def calibration_error(calibration: pd.DataFrame) -> float:
         return np.nan
     gap = (calibration["precision"] - calibration["score"]).abs()
     return float(np.average(gap, weights=calibration["detections"]))
+
+
+def score_bin(scores: Floats) -> Ints:
+    """Each score's position in `BIN_STARTS`."""
+    return BIN_STARTS[1:].searchsorted(scores, "right")
 
 
 def _step(scores: Floats) -> Ints:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from boxaudit.analysis.clutter import clutter_of
 from boxaudit.analysis.outcomes import Outcomes, rates, wilson
 from boxaudit.analysis.ranking import AREAS
 from boxaudit.analysis.scoring import Scored
@@ -61,8 +62,6 @@ class Slicing:
 
 def slicing(scored: Scored) -> Slicing:
     """By the clutter of the true boxes: that of the detections would rise with their errors."""
-    from boxaudit.analysis.clutter import clutter_of
-
     return Slicing.of(scored, clutter_of(scored.truth, scored.scorer.dataset.sizes))
 
 

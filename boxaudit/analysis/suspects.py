@@ -98,7 +98,7 @@ def _disagreements(scored: Scored) -> pd.DataFrame:
     row = np.flatnonzero(_disagrees(scored.matches) & (run.score >= _LEAST_SUSPICION))
     mistake, box, doubt = _mistakes(scored, row)
     score = run.score[row].clip(max=1)
-    belief = np.sqrt(score * scored.memo(score_table).trust(run.label[row], score))
+    belief = score * scored.memo(score_table).trust(run.label[row], score)
     suspicion = belief * (1 - doubt)
     order = np.flatnonzero(suspicion >= _LEAST_SUSPICION)
     order = order[_best_of_each_object(run[row[order]], box[order], suspicion[order])]
