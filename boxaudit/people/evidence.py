@@ -3,7 +3,7 @@
 The unit is a *sighting*: one class in one photo or free text, however many boxes or words show it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -59,6 +59,17 @@ class Evidence:
     def owners_of(self, label: int) -> Ints:
         """Who has a class."""
         return of_label(self.held, label)["owner"].to_numpy()
+
+    def positions(self, owners: Sequence[str]) -> Ints:
+        """Where each of these owners, who must exist, stands in `owners`."""
+        if unknown := set(owners).difference(self.owners):
+            raise InputError(f"There is no owner {unknown.pop()!r}.")
+        return np.array([self.owners.index(owner) for owner in owners], np.int64)
+
+    def shared_by(self, owners: Ints) -> Ints:
+        """The classes that all of these owners have, rarest first."""
+        labels = np.flatnonzero(self.matrix("count", owners).all(axis=0))
+        return labels[np.argsort(self.owner_counts[labels], kind="stable")]
 
     def matrix(self, column: str, owners: Ints) -> Floats:
         """(len(owners), labels) one column of `cells`, with 0 where there is no cell."""

@@ -1,14 +1,19 @@
 """The engine behind the People page and `Audit.totems`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
-from boxaudit.people import evidence, mentions, totems
+from boxaudit.people import evidence, mentions, network, totems
 from boxaudit.people.evidence import Evidence
 from boxaudit.people.mentions import Reading
+from boxaudit.people.missed import Missed, missed
+from boxaudit.people.network import Network
+from boxaudit.people.similarity import cosine
 from boxaudit.people.synonyms import synonyms
+from boxaudit.review.filter import Filter
 from boxaudit.review.review import Review
 from boxaudit.review.state import State
 
@@ -49,4 +54,38 @@ class People:
 
     def totems(self, size: int = 8, source: Source = "reviewed", score: float = 0) -> pd.DataFrame:
         """Classes by how well they fit "shared by `size` owners": see `totems.rank`."""
-        return totems.rank(self.evidence(source, score), totems.checked_size(size))
+        size, found = totems.checked_size(size), self.evidence(source, score)
+        ranking = self.review.state().memo((found, size), lambda: totems.rank(found, size))
+        return ranking.copy()
+
+    def network(
+        self,
+        size: int = 8,
+        source: Source = "reviewed",
+        score: float = 0,
+        *,
+        common: float = 1,
+        label: str | None = None,
+        owners: Sequence[str] = (),
+    ) -> Network:
+        """Who has what, as far as it fits on a screen: see `network.relevant_part`."""
+        found = self.evidence(source, score)
+        ranked = pd.Index(found.labels).get_indexer(self.totems(size, source, score)["label"])
+        return network.relevant_part(
+            found,
+            ranked,
+            common=common,
+            label=None if label is None else self.review.state().label_index(label),
+            owners=found.positions(owners).tolist(),
+        )
+
+    def similarity(self, source: Source = "reviewed", score: float = 0) -> pd.DataFrame:
+        """The cosine similarity of every two owners' counts of each class."""
+        found = self.evidence(source, score)
+        counts = found.matrix("count", np.arange(len(found.owners)))
+        return pd.DataFrame(cosine(counts), pd.Index(found.owners, name="owner"), found.owners)
+
+    def missed(self, filter: Filter | None = None) -> Missed:
+        """Photos whose caption names a class that no box shows."""
+        state = self.review.state()
+        return missed(state, self.mentions(state), filter or Filter())

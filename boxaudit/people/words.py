@@ -59,6 +59,8 @@ def lemma(word: str) -> str:
         return word
     if word == "leaves":  # which the dictionary takes for a verb
         return "leaf"
+    if re.search("[^aeiosu]s$", word) and not simplemma.is_known(word, "en", low_memory=True):
+        return word[:-1]  # "hardhats"
     return simplemma.lemmatize(word, "en", low_memory=True).lower()
 
 
