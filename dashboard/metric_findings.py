@@ -38,6 +38,7 @@ ERROR_MEANINGS = {
 
 _FEW_OBJECTS = 100  # below this, a share's 95% interval can be wider than 10 points each way
 _WELL_CALIBRATED = 0.05
+_TRUSTED_F1 = 0.5
 
 
 def decimal(value: float, digits: int = 3, *, signed: bool = False) -> str:
@@ -64,8 +65,10 @@ def classes(card: Scorecard) -> str:
         return "There is no true box in these photos."
     column, name = ("ap", "AP") if card.has_scores else ("f1", "F1")
     worst, best = table.iloc[0], table.iloc[-1]
-    if (unfound := int((table[column] == 0).sum())) > 1:
-        return f"{unfound:,} of {len(table):,} classes have {name} 0, {worst['label']} among them."
+    if (failed := int((table[column] == 0).sum())) > 1:
+        absent = np.count_nonzero(table["true"] + table["false"] == 0)
+        why = f" The detector never names {absent:,}." if absent and not card.score else ""
+        return f"{failed:,} of {len(table):,} classes have {name} 0.{why}"
     figure = f"{name} {decimal(worst[column])} on {count(worst['objects'], 'object')}"
     if worst[column] == best[column]:
         return f"{worst['label']}: {figure}." if len(table) == 1 else "No class is the weakest."
@@ -160,7 +163,10 @@ def mistakes(card: Scorecard) -> str:
         return NO_SCORES
     counts = card.suspects["mistake"].value_counts()
     found = ", ".join(count(n, str(name)) for name, n in counts.items() if n)
-    return f"Worth a look: {found}." if found else "No confident detection disputes the truth."
+    if not found:
+        return "No confident detection disputes the truth."
+    weak = not card.best_threshold()[1] >= _TRUSTED_F1
+    return f"Worth a look: {found}." + " The detector is weak, so doubt it first." * weak
 
 
 def comparison(card: Scorecard, compared: Comparison) -> str:

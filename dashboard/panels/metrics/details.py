@@ -28,6 +28,8 @@ _LISTED_MISTAKES = 50
 
 def layout(audit: Audit) -> html.Section:
     tabs = ui.choice("tab", {tab: tab.capitalize() for tab in _tabs(audit)})
+    if audit.dataset.truth is not None:  # the last tab brings its cases into the grid
+        setattr(tabs.children[-1], "data-go", query(tab="truth", pick="mistake", of=None))
     return html.Section(
         [html.Header(tabs), ui.fragment("metric-details"), ui.graph("metric-chart")],
         id="details-panel",
@@ -58,7 +60,8 @@ def wire(site: Site) -> None:
         tall = bool(view.get("tall"))
         size = {"tall": tall, "resize": query(tall=None if tall else 1)}
         if tab == "slices":
-            return table("slices", card, card.slices(), overall=card.rates().f1, **size)
+            rows = card.slices()
+            return table("slices", card, rows, overall=card.rates().f1, top=rows["high"].max(), **size)
         if tab == "truth":
             found = card.mistakes()
             counts = found["mistake"].value_counts().reindex(MISTAKES, fill_value=0).to_dict()

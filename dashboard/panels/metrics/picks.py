@@ -107,7 +107,7 @@ def _mistake(card: Scorecard, view: View) -> Picked:
         if box < 0:
             return replace(tile, note=f"{mistake}?")
         true = scored.labels[scored.truth.label[box]]
-        note = f"{mistake}?" if true == tile.label else f"truth says {true}"
+        note = f"{mistake}?" if true == tile.label else f"truth: {true}"
         return replace(tile, note=note, other_box=_box(scored.truth, box))
 
     return Picked(
@@ -197,7 +197,7 @@ def _detection(scored: Scored, row: int, tile: Tile) -> Tile:
     note = {
         Kind.TRUE_POSITIVE: f"IoU {matches.overlap[row]:.2f}",
         Kind.MISPLACED: f"misplaced, {matches.overlap[row]:.2f}",
-        Kind.WRONG_CLASS: f"truth says {true}",
+        Kind.WRONG_CLASS: f"truth: {true}",
         Kind.WRONG_AND_MISPLACED: f"near {true}",
     }.get(kind, KIND_NAMES[kind])
     return replace(tile, note=note, other_box=_box(scored.truth, box))
