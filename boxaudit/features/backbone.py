@@ -40,7 +40,7 @@ class Backbone:
         self._turn = threading.Lock() if gpus else nullcontext()
 
     def tokens(self, pixels: np.ndarray) -> Floats:
-        """(1 + patches, TOKEN_WIDTH) for (height, width, 3) RGB bytes: the class token comes first."""
+        """(1 + patches, TOKEN_WIDTH) for (height, width, 3) RGB bytes; first the class token."""
         given = graph.inputs(pixels)
         with self._turn:
             return self._session.run(None, given)[0][0]

@@ -89,10 +89,7 @@ class Features:
         """In the order of `reference_labels`, and comparable with boxes."""
         if not self._is_backbone(kind):
             return self._classical(kind, self._reference_files)
-        means = np.zeros((len(self.foreground), len(self.patches.spread)), np.float32)
-        for row, weights in enumerate(self.foreground):
-            means[row] = weights @ self.reference_patches.vectors([row])[0]
-        return unit(means)
+        return unit(self.reference_means)
 
     def spans(self, photos: ArrayLike, xywh: ArrayLike) -> Floats:
         """Boxes in pixels as `Patches` takes them."""
@@ -105,9 +102,16 @@ class Features:
         patches = self.reference_patches
         weights = np.zeros((len(patches.at), SLOTS), np.float32)
         for row, used in enumerate(patches.used):
-            grid = patches.vectors([row])[0, :used].reshape(*patches.shape[row], -1)
-            weights[row, :used] = foreground(grid).ravel()
+            weights[row, :used] = foreground(patches.grid(row)).ravel()
         return weights
+
+    @cached_property
+    def reference_means(self) -> Floats:
+        """(references, d) the mean patch of each one's foreground."""
+        means = np.zeros((len(self.foreground), len(self.patches.spread)), np.float32)
+        for row, weights in enumerate(self.foreground):
+            means[row] = weights @ self.reference_patches.vectors([row])[0] / weights.sum()
+        return means
 
     def _is_backbone(self, kind: str) -> bool:
         if kind not in self.kinds:

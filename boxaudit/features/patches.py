@@ -45,7 +45,11 @@ class Patches:
         """(n, SLOTS, d) centred principal coordinates."""
         return self.basis.unpack(self._stored(np.asarray(rows, np.intp)))
 
-    def picked(self, rows: Ints, slots: Ints) -> Floats:
+    def grid(self, row: int) -> Floats:
+        """(rows, columns, d) the patches of one indexed photo."""
+        return self.picked(row, np.arange(self.used[row])).reshape(*self.shape[row], -1)
+
+    def picked(self, rows: Ints | int, slots: Ints) -> Floats:
         """`vectors` of single patches of indexed photos. The arguments are broadcast."""
         return self.basis.unpack(self.records["patches"][self.at[rows], slots])
 
