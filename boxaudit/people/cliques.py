@@ -28,7 +28,8 @@ class Cliques:
 def find(network: Network, size: int, *, least: int = 1, best: int = BOUND) -> Cliques:
     """Groups of `size` in which every two owners share `least` classes or more.
 
-    Those that share most come first; among equals, those that share the rarest class.
+    Those that share most come first; among equals, those that share the rarest class. But a group
+    that shares just what a better one does waits its turn, or one class would fill the list.
     """
     steps = list(islice(_search(network, size, least), BOUND + 1))
     unique = list(dict.fromkeys(group for group in steps[:BOUND] if group))
@@ -38,7 +39,9 @@ def find(network: Network, size: int, *, least: int = 1, best: int = BOUND) -> C
     rarest = np.where(shared, holders, np.inf).min(axis=1, initial=np.inf)
     pairs = network.shared[groups[:, :, None], groups[:, None, :]]
     ties = pairs.sum(axis=(1, 2)) / max(size * (size - 1), 1)
-    order = np.lexsort((-ties, rarest, -shared.sum(axis=1)))[:best]
+    order = np.lexsort((-ties, rarest, -shared.sum(axis=1)))
+    kinds = pd.Series([row.tobytes() for row in shared[order]], dtype=object)
+    order = order[np.argsort(kinds.groupby(kinds).cumcount().to_numpy(), kind="stable")][:best]
     owners, labels = np.array(network.owner_names, object), np.array(network.label_names, object)
     table = pd.DataFrame(
         {

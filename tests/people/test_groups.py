@@ -115,7 +115,9 @@ def test_cliques_equal_a_search_of_every_group(audit_with, size, least):
         dict(zip(map(tuple, found.table["owners"]), found.table["shared"], strict=True)) == expected
     )
     assert found.complete
-    assert found.table["shared"].map(len).is_monotonic_decreasing
+    kinds = found.table["shared"].map(tuple)
+    assert kinds[: kinds.nunique()].is_unique
+    assert kinds[: kinds.nunique()].map(len).is_monotonic_decreasing
 
 
 def test_a_dense_graph_stops_at_the_bound_but_has_the_rare_group_first(audit_with):

@@ -1,0 +1,34 @@
+// The People page opens with the settings that it was left with, and keeps the chosen group in sight.
+
+(() => {
+  const SETTINGS = ["source", "size", "least", "common", "list", "map"];
+  let left = {};
+  let here = false;
+
+  document.addEventListener("boxaudit:view", () => {
+    const arrived = !here;
+    here = boxaudit.page() === "people";
+    if (!here) return;
+    const view = boxaudit.view();
+    if (arrived && !SETTINGS.some((name) => name in view)) {
+      boxaudit.go(`?${new URLSearchParams({ ...left, from: view.from ?? "" })}`, { replace: true });
+    } else {
+      left = Object.fromEntries(SETTINGS.map((name) => [name, view[name] ?? ""]));
+    }
+  });
+
+  let shown = {};
+  document.addEventListener("boxaudit:rendered", ({ target, detail }) => {
+    if (detail.name !== "groups") return;
+    const chosen = target.querySelector(".group[aria-current] > button");
+    const [before, now] = [shown, { target, search: location.search, link: chosen?.dataset.go }];
+    shown = now;
+    if (now.link === before.link && target === before.target) return;
+    if (before.link && target === before.target && now.search === before.search && !boxaudit.view().pick) {
+      // A decision has put another totem first, but the grid still holds the one under review.
+      boxaudit.go(before.link, { replace: true });
+    }
+    // After the list's own scrolling has been put back.
+    requestAnimationFrame(() => chosen?.scrollIntoView({ block: "nearest" }));
+  });
+})();
