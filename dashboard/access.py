@@ -41,7 +41,7 @@ class Access:
         policy = (
             f"default-src 'self'; script-src 'self' {' '.join(script_hashes)}; "
             "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; object-src 'none'; "
-            "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+            "base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
         )
         server.before_request_funcs.setdefault(None, []).insert(0, self._admit)
 
