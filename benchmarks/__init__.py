@@ -1,0 +1,1 @@
+"""Benchmarks. `python -m benchmarks` runs the timings and writes `docs/performance.md`."""
