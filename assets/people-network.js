@@ -112,7 +112,12 @@
       "node[?picture]": { "background-image": "data(picture)", "background-fit": "cover" },
       "node[?lit]": { "border-color": lit, "border-width": 3, "font-weight": "bold" },
       'node[?lit][kind="owner"]': { "background-color": lit, ...(inside && { color: "#000" }) },
-      edge: { width: "data(width)", "line-color": muted, opacity: faint, "curve-style": "straight" },
+      edge: {
+        width: "data(width)",
+        opacity: `mapData(width, 0.4, 3.4, ${faint * 0.8}, ${faint * 1.5})`,
+        "line-color": muted,
+        "curve-style": "straight",
+      },
       "edge[!checked]": { "line-style": "dashed", "line-dash-pattern": [5, 3] },
       "edge[?lit]": { "line-color": lit, opacity: 0.95, "z-index": 1 },
       ...(hovered && {

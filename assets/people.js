@@ -1,4 +1,4 @@
-// The People page opens with the settings that it was left with, and keeps the chosen group in sight.
+// The People page opens with the settings that it was left with, and stays on the class under review.
 
 (() => {
   const SETTINGS = ["source", "size", "least", "common", "list", "map"];
@@ -23,12 +23,15 @@
     const chosen = target.querySelector(".group[aria-current] > button");
     const [before, now] = [shown, { target, search: location.search, link: chosen?.dataset.go }];
     shown = now;
-    if (now.link === before.link && target === before.target) return;
-    if (before.link && target === before.target && now.search === before.search && !boxaudit.view().pick) {
+    const overtaken = before.link && before.link !== now.link && now.search === before.search;
+    if (overtaken && target === before.target && !boxaudit.view().pick) {
       // A decision has put another totem first, but the grid still holds the one under review.
       boxaudit.go(before.link, { replace: true });
     }
-    // After the list's own scrolling has been put back.
-    requestAnimationFrame(() => chosen?.scrollIntoView({ block: "nearest" }));
+  });
+
+  // A whole photo has no mark to show a verdict, so it leaves the grid.
+  document.addEventListener("boxaudit:acted", ({ target, detail }) => {
+    if (here && detail.order.action === "not-there") boxaudit.refresh(target.querySelector("[data-fragment]"));
   });
 })();

@@ -12,7 +12,7 @@ from boxaudit.review.state import State
 
 @dataclass(frozen=True, eq=False)
 class Missed:
-    """`photos` are the open mentions, certain ones first.
+    """`photos` are the open mentions, certain ones first, class by class.
 
     `classes` has a row for every class, most missed first: `label`, `named` (captions that name it
     for certain), `missed` (those of them still open), `maybe` (open candidates) and `predicted`.
@@ -52,6 +52,6 @@ def missed(state: State, mentions: pd.DataFrame, filter: Filter) -> Missed:
         }
     )
     return Missed(
-        photos.sort_values("certain", ascending=False, kind="stable"),
+        photos.sort_values(["certain", "label"], ascending=[False, True]),
         classes.sort_values(["missed", "maybe"], ascending=False, kind="stable"),
     )

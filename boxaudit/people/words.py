@@ -47,7 +47,7 @@ class Token(NamedTuple):
 
 class Mention(NamedTuple):
     label: int
-    certain: bool  # false where the words fit several classes, or follow "no"
+    certain: bool  # false where the words, or their neighbours, fit other classes, or follow "no"
     start: int
     end: int
 
@@ -106,10 +106,22 @@ class Vocabulary:
     def mentions(self, words: Sequence[Token]) -> list[Mention]:
         """One for each class that a text names: its first certain mention, else its first."""
         best: dict[int, Mention] = {}
-        for labels, first, last in self._matches(words):
+        matches = list(self._matches(words))
+        rivals: dict[int, list[tuple[set[int], int]]] = defaultdict(list)
+        for labels, first, last in matches:
+            for at in range(first - 1, last + 2):
+                if 0 <= at < len(words) and words[at].phrase == words[first].phrase:
+                    rivals[at].append((labels, last - first))
+        for labels, first, last in matches:
             before = words[first - 1] if first else None
             denied = before and before.lemma == "no" and before.phrase == words[first].phrase
-            certain = len(labels) == 1 and not denied
+            # Words side by side name one thing: "bird whistle" is not both a bird and a whistle.
+            contested = any(
+                labels.isdisjoint(others) and length >= last - first
+                for at in (first, last)
+                for others, length in rivals[at]
+            )
+            certain = len(labels) == 1 and not denied and not contested
             for label in sorted(labels):
                 if label not in best or certain > best[label].certain:
                     best[label] = Mention(label, certain, words[first].start, words[last].end)

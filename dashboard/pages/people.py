@@ -14,7 +14,6 @@ from dashboard.panels.people.inquiry import (
     EVIDENCE,
     GROUP_SIZE,
     LARGEST_GROUP,
-    PICK,
     Inquiry,
 )
 from dashboard.site import Page, Site
@@ -42,7 +41,7 @@ def layout(audit: Audit, view: View) -> html.Div:
             html.Div(controls, className="people-bar"),
             groups.layout(),
             maps.layout(),
-            grid.layout(view, pick=PICK),
+            photos.layout(view),
         ],
         className="people",
     )

@@ -1,12 +1,16 @@
 """Captions against predictions: what a caption names and no box shows, and the synonyms."""
 
 from dataclasses import replace
+from functools import reduce
+from operator import add
 
 from dash import html
 
 from boxaudit.audit import Audit
+from boxaudit.errors import InputError
 from boxaudit.people import synonyms
 from boxaudit.people.mentions import quotes
+from boxaudit.review import edits
 from boxaudit.review.log import Decision
 from dashboard import components as ui
 from dashboard.actions import Order
@@ -35,9 +39,17 @@ def wire(site: Site) -> None:
         label, phrase = order.arg("label", str), order.arg("phrase", str)
         return audit.decide(lambda state: synonyms.remove(state, label, phrase))
 
-    @site.action("not-there")
-    def not_there(audit: Audit, order: Order) -> Decision | None:
-        return audit.dismiss(order.arg("image", str), order.arg("label", str))
+    site.action("not-there")(not_there)
+
+
+def not_there(audit: Audit, order: Order) -> Decision | None:
+    """Dismiss from each selected photo the class that its caption names."""
+    photos = [item for item in order.items if item.id is None]
+    if not photos:
+        raise InputError("Select a photo that rests on its caption alone. A box can be rejected.")
+    return audit.decide(
+        lambda state: reduce(add, (edits.dismiss(state, p.image, p.label) for p in photos))
+    )
 
 
 def _render(audit: Audit, view: View) -> str:

@@ -70,7 +70,7 @@ def _case(inquiry: Inquiry, label: int) -> dict[str, Any]:
     audit, evidence = inquiry.audit, inquiry.evidence
     people, state = audit.parts.people, audit.state()
     members = totems.members(evidence, label)
-    leads = people.evidence(inquiry.lead_sources, inquiry.score)
+    leads = people.evidence(inquiry.lead_sources)
     near = totems.near_misses(evidence, leads, label)
     said = people.mentions(state)
     said = said[said["label"] == label]

@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+from dash import html
 
 from boxaudit.audit import Audit
 from boxaudit.people import exhibits
 from boxaudit.people.exhibits import Exhibits
 from boxaudit.wording import count
+from dashboard import components as ui
+from dashboard.panels import captions, grid
 from dashboard.panels.people.inquiry import PICK, Inquiry
 from dashboard.selection import Picked
 from dashboard.site import Site
@@ -15,7 +18,20 @@ from dashboard.tiles import Tile
 from dashboard.view import View
 
 
+def layout(view: View) -> html.Section:
+    dismiss = ui.button(
+        "",
+        symbol="eye-slash",
+        title="Not there: the caption is wrong about this photo",
+        key="d",
+        action="not-there",
+        needs="items",
+    )
+    return grid.layout(view, tools=[dismiss], pick=PICK)
+
+
 def wire(site: Site) -> None:
+    site.action("not-there")(captions.not_there)
     site.pick(PICK)(_picked)
 
 
@@ -36,7 +52,7 @@ def _picked(audit: Audit, view: View) -> Picked:
         if tile.box:
             return replace(tile, note=owner)
         name = state.labels[to_draw[tile.photo]]
-        return replace(tile, label=f"{name}?", note=f"{owner}: {tile.note}", data={"draw": name})
+        return replace(tile, label=name, note=f"{owner}: {tile.note}", data={"draw": name})
 
     return Picked(
         title,
@@ -47,19 +63,19 @@ def _picked(audit: Audit, view: View) -> Picked:
         annotate=annotate,
         empty="They share nothing, by this evidence."
         if len(names) > 1 and not len(labels)
-        else "No photo shows this. Lower the score, or look for it on the Find missed page.",
+        else "No photo shows this. Look for it on the Find missed page.",
     )
 
 
 def _leads(inquiry: Inquiry) -> Exhibits:
-    """Whatever any source shows, where the chosen ones show nothing."""
+    """Whatever any source shows at any score, where the chosen ones show nothing."""
     audit, (label, names), (owners, labels) = inquiry.audit, inquiry.focus, inquiry.lit
     state = audit.state()
     return exhibits.behind(
         state,
         audit.parts.people.mentions(state),
         inquiry.lead_sources,
-        inquiry.view.filter,
+        replace(inquiry.view.filter, score=0),
         labels if label else np.arange(len(state.labels)),
         owners if names else np.arange(len(audit.dataset.owners)),
     )
