@@ -23,6 +23,7 @@
     throw new Error(refusal?.error ?? `The server failed with status ${response.status}.`);
   }
 
+  boxaudit.ask = ask;
   boxaudit.post = async (path, body, signal) => {
     const headers = { "Content-Type": "application/json" };
     const response = await ask(path, { method: "POST", headers, body: JSON.stringify(body), signal });

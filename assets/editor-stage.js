@@ -10,7 +10,7 @@ boxaudit.Stage = class {
     this.svg = this.#make("svg", {});
     this.shapes = [];
     element.replaceChildren(this.image, this.svg);
-    new ResizeObserver(() => this.size && this.fit()).observe(element);
+    new ResizeObserver(() => this.size && element.isConnected && this.fit()).observe(element);
   }
 
   /** Show a photo of [width, height] pixels. `fullUrl` is loaded once it is zoomed into. */

@@ -70,7 +70,7 @@ def wire(site: Site) -> None:
 
     @site.route("decide", methods=["POST"])
     def decide() -> Response:
-        audit, order = site.audit(), _body(Order)
+        audit, order = site.audit(), read_body(Order)
         if audit.reviewer.read_only:
             raise ReadOnlyError("Not saved: this link is read-only.")
         if order.action not in site.actions:
@@ -92,7 +92,7 @@ def wire(site: Site) -> None:
 
     @site.route("poll", methods=["POST"])
     def poll() -> Response:
-        audit, asked = site.audit(), _body(_Poll)
+        audit, asked = site.audit(), read_body(_Poll)
         state, index = audit.state(), audit.parts.index.status()
         return jsonify(
             revision=state.revision,
@@ -108,7 +108,8 @@ def wire(site: Site) -> None:
         )
 
 
-def _body(kind: type[T]) -> T:
+def read_body(kind: type[T]) -> T:
+    """The JSON of the current request, checked against a type."""
     try:
         return msgspec.json.decode(request.get_data(), type=kind)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:

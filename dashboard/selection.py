@@ -18,7 +18,8 @@ from dashboard.site import Site
 from dashboard.tiles import Tile, box_tiles
 from dashboard.view import FILTER, View
 
-PARAMETERS = (*FILTER, "pick", "of", "order")
+PARAMETERS = (*FILTER, "pick", "of", "order", "source", "size")
+"""All that a pick may depend on. The last two are the People page's evidence and group size."""
 
 ORDERS = {
     "": "Best order",

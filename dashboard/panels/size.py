@@ -22,7 +22,7 @@ def layout() -> html.Section:
         "size",
         "Size against confidence",
         ui.graph("size"),
-        tools=ui.choice("size", _WAYS),
+        tools=ui.choice("points", _WAYS),
         about="Do larger boxes score higher? Click a class, or lasso detections.",
     )
 
@@ -31,9 +31,9 @@ def wire(site: Site) -> None:
     outputs = Output("size", "figure"), Output("size-finding", "children")
     site.links("size", lasso="size-lasso")
 
-    @site.draws(*outputs, follows=(*FILTER, "size"), live=False)
+    @site.draws(*outputs, follows=(*FILTER, "points"), live=False)
     def draw(audit: Audit, view: View) -> tuple[style.Figure, str]:
-        sizes, by_class = audit.parts.sizes, view.choice("size", _WAYS) == "class"
+        sizes, by_class = audit.parts.sizes, view.choice("points", _WAYS) == "class"
         mask = audit.select(replace(view.filter, label=None) if by_class else view.filter)
         if not len(sizes.rows(mask)):
             return style.empty(ui.no_scores(audit)), ""

@@ -79,7 +79,7 @@ def test_tiles_are_selected_by_drag_and_by_keyboard(serve, visit, workspace):
     drag(page, ".tile", (0.5, 0.5), (2.5, 0.6))
     expect(page.locator(SELECTED)).to_have_count(3)
     page.keyboard.press("Escape")
-    expect(page.get_by_role("button", name="Reject r")).to_be_disabled()
+    expect(page.get_by_role("button", name="Reject r", exact=True)).to_be_disabled()
     for key in ("ArrowRight", " ", "ArrowRight", "ArrowRight", " ", "c"):
         page.keyboard.press(key)
     expect(page.locator(".tile[data-status=confirmed]")).to_have_count(2)
@@ -133,7 +133,7 @@ def test_relabelling_in_bulk_adds_the_class_to_the_filter(serve, visit, workspac
 
 
 def test_a_lasso_fills_the_grid_with_what_it_encloses(serve, visit, workspace):
-    page = visit(serve(), "?size=detection")
+    page = visit(serve(), "?points=detection")
     expect(page.locator("#size .point").first).to_be_attached()
     lasso(page, "#size .nsewdrag", (0.3, 0.05), (0.9, 0.5))
     expect(heading(page)).to_contain_text("Lassoed by size")
