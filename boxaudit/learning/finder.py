@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from boxaudit.boxes import XYWH, Boxes, Floats, Ints, iou
+from boxaudit.boxes import XYWH, Boxes, Floats, Ints, Mask, iou
 from boxaudit.errors import InputError
 from boxaudit.features.features import Features
 from boxaudit.features.index import Index
@@ -64,7 +64,12 @@ class Finder:
         return table
 
     def search(
-        self, label: str, n: int, new_owners: bool = False, beyond_truth: bool = False
+        self,
+        label: str,
+        n: int,
+        new_owners: bool = False,
+        beyond_truth: bool = False,
+        among: Mask | bool = True,
     ) -> Search:
         """Rank the photos that are not done, and where the class is neither boxed nor dismissed.
 
@@ -92,7 +97,7 @@ class Finder:
         likeness = Likeness.fit(features.patches, examples)
 
         boxed = np.unique(reviewed.photo[reviewed.label == position])
-        unsettled = features.indexed & ~state.done
+        unsettled = features.indexed & ~state.done & among
         unsettled[boxed] = unsettled[state.dismissed[state.dismissed[:, 1] == position, 0]] = False
         photos = np.flatnonzero(unsettled)
         heat = likeness.heat(photos)
