@@ -1,9 +1,10 @@
 """Numbers in sentences."""
 
 import math
+from typing import SupportsIndex
 
 
-def count(n: int, noun: str, plural: str | None = None) -> str:
+def count(n: SupportsIndex, noun: str, plural: str | None = None) -> str:
     """`count(1200, "box")` is "1,200 boxes"."""
     many = plural or noun + ("es" if noun.endswith(("x", "s", "ch")) else "s")
     return f"{n:,} {noun if n == 1 else many}"

@@ -63,12 +63,13 @@ def button(
     off while no tile is selected.
     """
     hint = title or text
+    named: dict[str, Any] = {"id": id} if id else {}
     return html.Button(
         [symbol and icon(symbol), text and html.Span(text), text and key and html.Kbd(key)],
         className=f"button {tone}",
         title=f"{hint} ({key})" if key else hint,
-        **{"id": id} if id else {},
-        **data(key=key, hint=hint, args=args and json.dumps(args), **does),
+        **named,
+        **data(key=key, hint=hint, args=json.dumps(args) if args else None, **does),
         **aria(label=None if text else hint),
     )
 

@@ -11,4 +11,4 @@ def download(content: bytes | IO[bytes], name: str) -> Response:
     """An attachment. The name may hold users' text."""
     file = io.BytesIO(content) if isinstance(content, bytes) else content
     name = re.sub(r"[^\w.-]+", "-", name)
-    return send_file(file, as_attachment=True, download_name=name)  # type: ignore[arg-type]
+    return send_file(file, as_attachment=True, download_name=name)

@@ -41,7 +41,7 @@ def create_site(
     server.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
     app = dash.Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]  # Dash's annotation leaves Flask out
         title="Boxaudit",
         update_title=None,
         index_string=render("index.html"),
@@ -68,7 +68,7 @@ def create_site(
         page.wire(replace(site, page=page.path))
     shell.wire(site)
     _wire_routes(site)
-    access.guard(server, app.csp_hashes())
+    access.guard(server, list(app.csp_hashes()))
     return site
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from boxaudit.audit import Audit
-from boxaudit.boxes import Boxes, Floats, Ints
+from boxaudit.boxes import Boxes, Ints
 from boxaudit.errors import InputError
 from boxaudit.review import leases
 from boxaudit.review.facts import Verdict
@@ -134,7 +134,7 @@ def tiles_between(
     return list(map(selection.annotate, tiles)) if selection.annotate else tiles
 
 
-def _smallest(keys: Floats | Ints, n: int) -> Ints:
+def _smallest(keys: np.ndarray, n: int) -> Ints:
     """Positions of the n smallest keys. Ties keep their order, so that pages do not overlap."""
     keys = np.nan_to_num(keys, nan=np.inf)
     bound = np.partition(keys, n - 1)[n - 1] if 0 < n < len(keys) else np.inf

@@ -25,7 +25,7 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
     """Spread each parameter that is a dataclass, such as DataOptions, into its own options."""
     hints = get_type_hints(command, include_extras=True)
     groups: dict[str, Any] = {name: hint for name, hint in hints.items() if is_dataclass(hint)}
-    parameters = []
+    parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
         if name in groups:
             parameters += inspect.signature(groups[name], eval_str=True).parameters.values()

@@ -18,8 +18,8 @@ DEMO_TRUTH = ROOT / "data" / "demo-truth.json"
 class Server:
     """`boxaudit ARGUMENTS`, ready when made. `link` has the token, and `address` does not."""
 
-    def __init__(self, *arguments, env=None):
-        self._arguments = [str(argument) for argument in arguments]
+    def __init__(self, *arguments, env=None, command=(sys.executable, "-m", "dashboard")):
+        self._command = [str(argument) for argument in (*command, *arguments)]
         self._env = os.environ | {"PYTHONPATH": str(ROOT), "BOXAUDIT_TOKEN": "secret"} | (env or {})
         self.token = self._env["BOXAUDIT_TOKEN"]
         self.port = 0
@@ -27,9 +27,8 @@ class Server:
 
     def start(self):
         """Start, or start again on the same port."""
-        command = [sys.executable, "-m", "dashboard", *self._arguments]
         self.process = subprocess.Popen(
-            [*command, "--port", str(self.port), "--no-browser"],
+            [*self._command, "--port", str(self.port), "--no-browser"],
             env=self._env,
             stdout=subprocess.PIPE,
             text=True,

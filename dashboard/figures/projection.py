@@ -11,7 +11,7 @@ _MOST_STEPS = 400
 
 def line(projection: Projection) -> Figure:
     """A step up is a triangle that points up, and a fall one that points down."""
-    shown = style.evenly(np.count_nonzero(np.isfinite(projection.score)), _MOST_STEPS)
+    shown = style.evenly(int(np.isfinite(projection.score).sum()), _MOST_STEPS)
     x, y = projection.eliminated[shown], projection.score[shown]
     way = np.sign(np.diff(y, prepend=y[:1]).round(12)).astype(int)
     steps = {
