@@ -50,6 +50,5 @@ def find_covers(trees: Mapping[str, Tree], positives: Ints, negatives: Ints) -> 
             offers.append(Offer(name, int(nodes[at]), int(gain[at]), int(unlabelled[at])))
         offers.sort(key=lambda offer: (-offer.positives, offer.unlabelled))
         covers.append(Cover(tuple(offers)))
-        tree, node = trees[offers[0].tree], offers[0].node
-        left = left[(tree.start[left] < tree.start[node]) | (tree.start[left] >= tree.stop[node])]
+        left = left[~trees[offers[0].tree].holds(offers[0].node, left)]
     return covers

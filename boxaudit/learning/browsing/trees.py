@@ -41,6 +41,11 @@ class Tree:
             places, self.start[nodes]
         )
 
+    def holds(self, nodes: Ints | int, samples: Ints) -> Mask:
+        """Whether each sample lies beneath a node. The arguments broadcast."""
+        places = self.start[samples]
+        return (self.start[nodes] <= places) & (places < self.stop[nodes])
+
     def above(self, nodes: Ints) -> Ints:
         """These nodes and all their ancestors, each once."""
         seen = np.zeros(len(self.parent) + 1, bool)
