@@ -12,7 +12,11 @@ from benchmarks.inputs import Source, arguments
 from tests.servers import Server
 
 _PATIENCE_MS = 60_000
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 @dataclass(frozen=True)
