@@ -3,6 +3,7 @@
 
 (() => {
   const place = () => document.getElementById("network");
+  const cy = () => place()._cyreg.cy;
   const setProps = (props) => dash_clientside.set_props("network", props);
   const taken = new Map(); // node id -> seat
   let graph = null;
@@ -51,20 +52,26 @@
     if (!graph) return setProps({ elements: [] });
     const { clientWidth: width, clientHeight: height } = place();
     const key = JSON.stringify([graph.seats, width, height]);
-    const cy = place()._cyreg.cy;
     const kept = plan?.key === key;
     if (!kept) {
       plan = { key, ...planFor(graph.seats, width, height) };
       taken.clear();
-      cy.resize();
+      cy().resize();
     }
     seat(graph.nodes);
     const nodes = graph.nodes.map((data) => {
-      const position = (kept && cy.getElementById(data.id).position()) || taken.get(data.id);
+      const position = (kept && cy().getElementById(data.id).position()) || taken.get(data.id);
       return { data, position: { ...position } };
     });
     const edges = graph.edges.map((data) => ({ data: { id: data.source + data.target, ...data } }));
     setProps({ elements: [...nodes, ...edges], stylesheet: stylesheet() });
+    cy().off("render", describe).on("render", describe);
+  }
+
+  /** A canvas says nothing to a screen reader. */
+  function describe({ cy: drawn }) {
+    const ariaLabel = `A network of ${drawn.nodes().length} nodes and ${drawn.edges().length} links`;
+    if (drawn.container().ariaLabel !== ariaLabel) Object.assign(drawn.container(), { role: "img", ariaLabel });
   }
 
   /** A canvas cannot read the theme's variables, so an element resolves them. */

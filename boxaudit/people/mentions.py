@@ -13,7 +13,7 @@ from boxaudit.boxes import Ints
 from boxaudit.cache import Arrays, Cache
 from boxaudit.dataset import Dataset
 
-_RULES = 3  # raise it when `words` changes, so that cached mentions are made again
+_RULES = 4  # raise it when `words` changes, so that cached mentions are made again
 _LOOSE_WORDS = 40
 
 

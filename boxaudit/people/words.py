@@ -34,6 +34,7 @@ DESCRIBING_WORDS = frozenset(
 _REACH = 2  # words on either side that can settle which class is meant
 _MOST_CANDIDATES = 25  # a word in more names than this, like the "class" of "class17", says nothing
 _WORD = re.compile(r"([^\W\d_]+|\d+)(?:['’][^\W\d_]+)?")
+_MAYBE_PLURAL = re.compile(r"(s|i|ae?|ice|men|dren|xen|eese|eeth?|people)$")
 _PAUSE = re.compile(r"[^\w\s-]|\n")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
@@ -54,8 +55,8 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=2**16)
 def lemma(word: str) -> str:
-    """A lower-case word in the singular. Verbs stay as they are: "signed" names no sign."""
-    if word in STOP_WORDS or word.endswith(("ed", "ing")):
+    """A lower-case word in the singular. Verbs stay as they are: "rang" names no ring."""
+    if word in STOP_WORDS or not _MAYBE_PLURAL.search(word):
         return word
     if word == "leaves":  # which the dictionary takes for a verb
         return "leaf"
@@ -152,6 +153,7 @@ class Vocabulary:
         """Those classes with most words of their name nearby: "brown cube dice" is `brownDie`."""
         reach = range(max(first - _REACH, 0), min(last + _REACH + 1, len(words)))
         near = {words[at].lemma: at for at in reach if words[at].phrase == words[first].phrase}
+        near |= {words[at].lemma: at for at in (first, last)}
         fits = {label: self._words[label] & near.keys() for label in labels}
         most = max(map(len, fits.values()))
         best = {label for label, fit in fits.items() if len(fit) == most}

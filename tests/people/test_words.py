@@ -23,6 +23,7 @@ def named(text, synonyms=()):
         ("canadaPencil", ("canada", "pencil")),
         ("Hard_hat", ("hard", "hat")),
         ("traffic lights", ("traffic", "light")),
+        ("mice_geese_knives_saw_rang", ("mouse", "goose", "knife", "saw", "rang")),
         ("USBCable", ("usb", "cable")),
     ],
 )
@@ -48,6 +49,7 @@ def test_class_names_split_into_words(name, words):
         ("a turtle sign", {"turtle?": "turtle", "sign?": "sign"}),
         ("a turtle, sign and hat", {"turtle": "turtle", "sign": "sign", "Hard_hat": "hat"}),
         ("a red turtle die", {"redDie": "red turtle die", "turtle?": "turtle"}),
+        ("the hat doesn't hat", {"Hard_hat": "hat"}),
         ("no hat today", {"Hard_hat?": "hat"}),
         ("a tortoise", {}),
     ],

@@ -1,0 +1,85 @@
+"""The People page: its answers on vast-mc2, and how soon it is painted.
+
+python -m benchmarks.people [--speed]
+"""
+
+import sys
+from collections.abc import Iterator
+
+import boxaudit
+from benchmarks.inputs import VAST_WITH_TRUTH, Source, scratch
+from benchmarks.measuring import duration, print_table, size
+from benchmarks.screen import browser_page, serving, settle, timed
+from benchmarks.synthetic import write_coco
+from boxaudit.audit import Audit
+
+Row = tuple[str, str, str]
+
+
+def answers(audit: Audit) -> Iterator[Row]:
+    best = audit.totems(8, "truth").iloc[0]
+    persons = ", ".join(owner.removeprefix("Person") for owner in best["owners"])
+    target = "canadaPencil: 4, 7, 14, 15, 22, 25, 35, 39"
+    yield "First totem, by the truth", f"{best['label']}: {persons}", target
+    decoy = audit.totems(8, "detections", score=0.55).set_index("label").loc["yellowBag"]
+    yield "yellowBag, by detections at 0.55", decoy["reason"], "marked as unreviewed"
+    alike = audit.parts.people.similarity("detections").loc["Person4", "Person7"]
+    yield "Similarity of Person4 and Person7", f"{alike:.5f}", "0.91623"
+
+
+def mention_quality(audit: Audit) -> Iterator[Row]:
+    """Pairs of a captioned photo and a class, against those of the truth."""
+    truth, captioned = audit.dataset.truth, audit.dataset.photos["caption"].to_numpy() != ""
+    assert truth is not None
+    true = {(p, label) for p, label in zip(truth.photo, truth.label, strict=True) if captioned[p]}
+    mentions = audit.parts.people.mentions().query("photo >= 0")
+    for name, said in (("Certain", mentions[mentions["certain"]]), ("With candidates", mentions)):
+        right = len(true.intersection(zip(said["photo"], said["label"], strict=True)))
+        precision, recall = (f"{right / n:.2f} ({right} of {n})" for n in (len(said), len(true)))
+        yield name, precision, recall
+
+
+def painting(name: str, source: Source, target: str) -> Iterator[Row]:
+    """From the click on the tab, with nothing computed or cached, to the last picture on screen."""
+    with scratch() as workspace, serving(source, workspace, "--no-index") as server:
+        with browser_page() as page:
+            page.goto(server.url("annotate"))
+            settle(page)
+            gestures = {
+                "open the People page": page.locator("nav [data-page=people]"),
+                "take detections as evidence too": page.get_by_role("button", name="Detections"),
+                "choose the second totem": page.locator(".totem").nth(1),
+                "show the similarity heatmap": page.get_by_role("button", name="Similarity"),
+                "list the cliques": page.get_by_role("button", name="Cliques"),
+            }
+            for step, (work, button) in enumerate(gestures.items()):
+                click = timed(page, button.click, within="main")
+                cost = f"server {duration(click.server)}, {size(click.bytes)}"
+                yield (
+                    f"{name}: {work}",
+                    f"{duration(click.painted)} ({cost})",
+                    "" if step else target,
+                )
+            if "most relevant part" in (finding := page.locator("#map-finding").inner_text()):
+                yield f"{name}: what it says", finding[finding.index("Showing") :], "says so"
+
+
+def speed() -> Iterator[Row]:
+    yield from painting("vast-mc2", VAST_WITH_TRUTH, "under 1 s")
+    with scratch() as folder:
+        files = write_coco(folder, 5_000, classes=500, pictures=True, owners=2_000)
+        source = {"data": files.truth, "predictions": files.results, "images": folder / "images"}
+        yield from painting("2,000 owners, 500 classes", source, "under 3 s")
+
+
+def main() -> None:
+    if "--speed" not in sys.argv:
+        with scratch() as workspace:
+            audit = boxaudit.open(**VAST_WITH_TRUTH, workspace=workspace)
+            print_table(answers(audit))
+            print_table(mention_quality(audit), ("Caption mentions", "Precision", "Recall"))
+    print_table(speed())
+
+
+if __name__ == "__main__":
+    main()
