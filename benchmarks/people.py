@@ -41,27 +41,30 @@ def mention_quality(audit: Audit) -> Iterator[Row]:
 
 def painting(name: str, source: Source, target: str) -> Iterator[Row]:
     """From the click on the tab, with nothing computed or cached, to the last picture on screen."""
-    with scratch() as workspace, serving(source, workspace, "--no-index") as server:
-        with browser_page() as page:
-            page.goto(server.url("annotate"))
-            settle(page)
-            gestures = {
-                "open the People page": page.locator("nav [data-page=people]"),
-                "take detections as evidence too": page.get_by_role("button", name="Detections"),
-                "choose the second totem": page.locator(".totem").nth(1),
-                "show the similarity heatmap": page.get_by_role("button", name="Similarity"),
-                "list the cliques": page.get_by_role("button", name="Cliques"),
-            }
-            for step, (work, button) in enumerate(gestures.items()):
-                click = timed(page, button.click, within="main")
-                cost = f"server {duration(click.server)}, {size(click.bytes)}"
-                yield (
-                    f"{name}: {work}",
-                    f"{duration(click.painted)} ({cost})",
-                    "" if step else target,
-                )
-            if "most relevant part" in (finding := page.locator("#map-finding").inner_text()):
-                yield f"{name}: what it says", finding[finding.index("Showing") :], "says so"
+    with (
+        scratch() as workspace,
+        serving(source, workspace, "--no-index") as server,
+        browser_page() as page,
+    ):
+        page.goto(server.url("annotate"))
+        settle(page)
+        gestures = {
+            "open the People page": page.locator("nav [data-page=people]"),
+            "take detections as evidence too": page.get_by_role("button", name="Detections"),
+            "choose the second totem": page.locator(".totem").nth(1),
+            "show the similarity heatmap": page.get_by_role("button", name="Similarity"),
+            "list the cliques": page.get_by_role("button", name="Cliques"),
+        }
+        for step, (work, button) in enumerate(gestures.items()):
+            click = timed(page, button.click, within="main")
+            cost = f"server {duration(click.server)}, {size(click.bytes)}"
+            yield (
+                f"{name}: {work}",
+                f"{duration(click.painted)} ({cost})",
+                "" if step else target,
+            )
+        if "most relevant part" in (finding := page.locator("#map-finding").inner_text()):
+            yield f"{name}: what it says", finding[finding.index("Showing") :], "says so"
 
 
 def speed() -> Iterator[Row]:
