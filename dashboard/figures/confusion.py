@@ -56,6 +56,7 @@ def figure(card: Scorecard, most: int = 24) -> style.Figure:
         "tickvals": list(range(len(shown))),
         "ticktext": [style.text(_short(names[label])) for label in shown],
         "showgrid": False,
+        "ticks": "",
     }
     part = f" ({most} of {count(len(classes), 'class')})" if len(classes) > most else ""
     return style.figure(

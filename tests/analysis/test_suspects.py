@@ -56,3 +56,19 @@ def test_siding_with_the_truth_settles_it_too(audit):
     audit.reject(audit.detections["id"][0])
     audit.confirm(audit.truth["id"][0])
     assert listed(audit)["mistake"].tolist() == ["misplaced box"]
+
+
+def test_many_are_mended_in_one_decision_and_no_object_is_boxed_twice(audit):
+    scored, before = audit.parts.evaluation.scored(), len(audit.truth)
+    audit.decide(lambda state: mend(state, scored, audit.detections["id"][[0, 1, 2, 3, 6]]))
+    assert len(audit.truth) == before + 1
+    assert audit.truth.query("image == 'bare'")[["x", "y"]].to_numpy().tolist() == [[10, 10]]
+    assert audit.metrics().ap == 1
+    audit.undo()
+    assert len(listed(audit)) == 3
+
+
+def test_a_detector_that_is_mostly_wrong_casts_no_suspicion(tmp_path):
+    found = [(f"{i}", "cat", BOX if i < 5 else (60, 60, 9, 9), 0.8) for i in range(50)]
+    audit = audit_of(make_dataset(found, [(f"{i}", "cat", BOX) for i in range(50)]), tmp_path)
+    assert listed(audit).empty
