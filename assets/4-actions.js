@@ -26,12 +26,12 @@
   });
 
   /** Decide about a scope's selection. The items show as saving until the server has answered. */
-  boxaudit.act = async (action, args, scope, chosen = boxaudit.selected(scope)) => {
+  boxaudit.act = async (action, args, scope, chosen = boxaudit.selected(scope), restToo = false) => {
     const others = itemsIn(scope).filter((item) => !chosen.includes(item));
     const order = { action, args, items: chosen.map(describe), rest: others.map(describe) };
     const seen = (chosen[0] ?? others[0])?.closest("[data-revision]")?.dataset.revision;
     if (seen) order.seen = +seen;
-    const saving = action === "keep" ? [...chosen, ...others] : chosen;
+    const saving = restToo ? [...chosen, ...others] : chosen;
     saving.forEach((item) => item.classList.add("saving"));
     const answer = await boxaudit.decide(order);
     saving.forEach((item) => item.classList.remove("saving"));
@@ -40,13 +40,14 @@
   };
 
   boxaudit.on("click", "button[data-action]", async (button) => {
-    const { action, args, then } = button.dataset;
+    const { action, args, then, rest } = button.dataset;
     const scope = scopeOf(button);
     // A button inside an item is about that item alone.
     const own = button.closest("[data-item]");
-    const arrowedOnly = action === "keep" && !scope?.querySelector("[aria-selected=true]");
+    // For a verdict on the whole page, the tile that the arrow keys rest on is one of the rest.
+    const arrowedOnly = rest && !scope?.querySelector("[aria-selected=true]");
     const chosen = own ? [own] : arrowedOnly ? [] : undefined;
-    const answer = await boxaudit.act(action, JSON.parse(args ?? "{}"), scope, chosen);
+    const answer = await boxaudit.act(action, JSON.parse(args ?? "{}"), scope, chosen, rest);
     if (answer && then) boxaudit.go(then);
   });
 

@@ -29,9 +29,11 @@
 
   boxaudit.on("click", "[data-keys]", () => {
     const own = boxaudit.settings.pages[boxaudit.page()]?.keys ?? {};
-    const pressed = buttons().map(({ dataset, textContent }) => [dataset.key, dataset.hint ?? textContent]);
+    const pressed = buttons()
+      .sort((a, b) => !a.closest("main") - !b.closest("main"))
+      .map(({ dataset, textContent }) => [dataset.key, dataset.hint ?? textContent]);
     const list = document.getElementById("keys").content.cloneNode(true);
-    for (const [key, meaning] of new Map([...Object.entries(own), ...pressed.reverse()])) {
+    for (const [key, meaning] of new Map([...Object.entries(own), ...pressed])) {
       const row = document.createElement("div");
       row.append(Object.assign(document.createElement("kbd"), { textContent: key }), meaning);
       list.querySelector(".key-list").append(row);

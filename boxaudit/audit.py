@@ -321,9 +321,14 @@ class Audit:
         """The next unreviewed detections: likely "real" first, likely "wrong", or "unsure"."""
         return self.parts.queue.next(n, self.select(replace(EVERYTHING, label=label)), order)
 
-    def find(self, label: str, n: int, new_owners: bool = False) -> pd.DataFrame:
-        """The photos most likely to hold a class unboxed, each with a proposed box."""
-        return self.parts.finder.find(label, n, new_owners=new_owners)
+    def find(
+        self, label: str, n: int, new_owners: bool = False, *, beyond_truth: bool = False
+    ) -> pd.DataFrame:
+        """The photos most likely to hold a class unboxed, each with a proposed box.
+
+        It reads the truth only `beyond_truth`: then it learns from it, and seeks what it lacks.
+        """
+        return self.parts.finder.find(label, n, new_owners=new_owners, beyond_truth=beyond_truth)
 
     def spot_check(self, n: int, seed: int | None = None) -> pd.DataFrame:
         """Draw a random sample of detections to review, from which `precision` is estimated."""

@@ -1,6 +1,7 @@
 """The one way from a browser to the log, and the way back for what others have decided."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -118,13 +119,13 @@ def read_body(kind: type[T]) -> T:
         raise InputError(f"The request is malformed: {error}.") from error
 
 
-def _keep(audit: Audit, order: Order) -> Decision | None:
-    """Confirm the selected tiles, and reject the unreviewed ones among the rest."""
-    kept = [item.id for item in order.items if item.id is not None]
+def _split(verdict: str, opposite: str, audit: Audit, order: Order) -> Decision | None:
+    """Give the selected tiles a verdict, and the unreviewed ones among the rest its opposite."""
+    chosen = [item.id for item in order.items if item.id is not None]
     rest = [i.id for i in order.rest if i.id is not None and i.verdict in ("unreviewed", "unseen")]
 
     def plan(state: State) -> edits.Edit:
-        return edits.judge(state, kept, "confirmed") + edits.judge(state, rest, "rejected")
+        return edits.judge(state, chosen, verdict) + edits.judge(state, rest, opposite)
 
     return audit.decide(plan)
 
@@ -149,7 +150,8 @@ _ACTIONS: dict[str, Action] = {
     "reject": lambda audit, order: audit.reject(order.ids),
     "restore": lambda audit, order: audit.restore(order.ids),
     "relabel": lambda audit, order: audit.relabel(order.ids, order.arg("label", str)),
-    "keep": _keep,
+    "confirm-reject-rest": partial(_split, "confirmed", "rejected"),
+    "reject-confirm-rest": partial(_split, "rejected", "confirmed"),
     "move": lambda audit, order: audit.move(order.ids[0], order.arg("box", list)),
     "add": _add,
     "add-class": lambda audit, order: audit.decide(

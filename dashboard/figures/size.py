@@ -21,15 +21,20 @@ def by_class(table: pd.DataFrame, in_percent: bool, chosen: str | None = None) -
     outliers = table[table["outlier"]].nlargest(_NAMED_CLASSES, "unusual")
     named = is_chosen | table.index.isin(outliers.index)
     x, names = np.log10(table["size"]), table["label"].map(style.text)
+    # Neighbouring names go above and below by turns, and all point away from the edges.
+    level = np.where(x.where(named).rank(method="first") % 2 == 0, "top ", "bottom ")
+    side = np.where(x > (x.min() + x.max()) / 2, "left", "right")
     points = {
         "type": "scatter",
         "mode": "markers+text",
         "x": x.tolist(),
         "y": table["score"].tolist(),
         "text": names.where(named, "").tolist(),
-        "textposition": np.where(x > (x.min() + x.max()) / 2, "top left", "top right").tolist(),
+        "textposition": np.char.add(level, side).tolist(),
         "cliponaxis": False,
         "marker": {
+            "opacity": 1,
+            "line": {"width": 0},
             "size": np.where(is_chosen, 12, 8).tolist(),
             "color": np.where(is_chosen, style.ORANGE, style.BLUE).tolist(),
             "symbol": np.where(table["outlier"], "diamond", "circle").tolist(),

@@ -77,7 +77,8 @@ def empty(message: str) -> Figure:
 def log_axis(title: str, logs: Floats) -> dict[str, Any]:
     """For values given as log10. Unlike on Plotly's log axis, a lasso comes back in those too."""
     low, high = (math.floor(logs.min()), math.ceil(logs.max())) if len(logs) else (0, 1)
-    steps = (1, 2, 5) if high - low < 4 else (1,)
+    span = np.ptp(logs) if len(logs) else 1
+    steps = (1, 2, 3, 4, 6, 8) if span < 1 else (1, 2, 5) if span < 3 else (1,)
     ticks = [step * 10.0**power for power in range(low, high + 1) for step in steps]
     return axis(title, tickvals=np.log10(ticks).tolist(), ticktext=[f"{t:,g}" for t in ticks])
 

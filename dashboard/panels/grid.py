@@ -25,7 +25,6 @@ KEYS = {
     "a": "Select all tiles, or none",
     "Enter": "Open a tile in the editor (or double-click)",
     "m": "More like this tile",
-    "[ ]": "Previous and next page",
 }
 _TILE_PIXELS = {"medium": 112, "large": 176, "huge": 280, "small": 80}
 _MOST_TILES = 400
@@ -47,7 +46,16 @@ def layout(view: View, *, tools: Sequence[html.Button] = (), pick: str = "") -> 
             "Confirm, reject rest",
             key="x",
             title="Confirm the selected tiles, and reject the rest of the page",
-            action="keep",
+            action="confirm-reject-rest",
+            rest="too",
+        ),
+        ui.button(
+            "",
+            symbol="check-all",
+            key="v",
+            title="Reject the selected tiles, and confirm the rest of the page",
+            action="reject-confirm-rest",
+            rest="too",
         ),
         ui.button("", symbol="tag", title="Relabel", key="l", dialog="relabel", needs="items"),
         ui.button(

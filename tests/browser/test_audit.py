@@ -93,16 +93,21 @@ def test_tiles_are_selected_by_drag_and_by_keyboard(serve, visit, workspace):
     expect(page.locator(".key-list")).to_contain_text("reject the rest of the page")
 
 
-def test_keeping_some_rejects_the_rest_in_sight_and_brings_the_next_batch(serve, visit, workspace):
+@pytest.mark.parametrize(
+    ("key", "chosen", "rest"), [("x", "confirmed", "rejected"), ("v", "rejected", "confirmed")]
+)
+def test_one_key_decides_all_in_sight_and_brings_the_next_batch(
+    serve, visit, workspace, key, chosen, rest
+):
     page = visit(serve())
     ids = tile_ids(page)
     expect(page.locator(".tile").last).to_be_in_viewport(ratio=0.99)
     page.locator(".tile").nth(1).click()
-    page.keyboard.press("x")
+    page.keyboard.press(key)
     expect(page.locator(f'.tile[data-id="{ids[0]}"]')).to_have_count(0)
     assert not set(tile_ids(page)) & set(ids)
-    assert saved(workspace, "confirmed") == {ids[1]}
-    assert saved(workspace, "rejected") == set(ids) - {ids[1]}
+    assert saved(workspace, chosen) == {ids[1]}
+    assert saved(workspace, rest) == set(ids) - {ids[1]}
 
 
 def test_paging_a_queue_after_some_verdicts_skips_no_tile(serve, visit):
