@@ -31,6 +31,7 @@ class People:
                 review.dataset, labels, words, review.workspace.cache
             )
         )
+        self._rank = lru_cache(maxsize=2)(totems.rank)
 
     def reading(self, state: State | None = None) -> Reading:
         """What the captions and free texts say, with the synonyms in force."""
@@ -44,19 +45,18 @@ class People:
     def evidence(self, source: Source = "reviewed", score: float = 0) -> Evidence:
         """Who has what. `score` is the least score of a detection."""
         state, sources = self.review.state(), evidence.checked_sources(source)
-        score = score if "detections" in sources else 0
 
-        def gather() -> Evidence:
+        def gather(sources: tuple[str, ...], score: float) -> Evidence:
             said = self.mentions(state) if "captions" in sources else None
             return evidence.gather(state, said, sources, score)
 
-        return state.memo(("evidence", sources, score), gather)
+        # Only the last few: each can take tens of megabytes, and a slider asks for many.
+        recent = state.memo("evidence", lambda: lru_cache(maxsize=3)(gather))
+        return recent(sources, score if "detections" in sources else 0)
 
     def totems(self, size: int = 8, source: Source = "reviewed", score: float = 0) -> pd.DataFrame:
         """Classes by how well they fit "shared by `size` owners": see `totems.rank`."""
-        size, found = totems.checked_size(size), self.evidence(source, score)
-        ranking = self.review.state().memo((found, size), lambda: totems.rank(found, size))
-        return ranking.copy()
+        return self._rank(self.evidence(source, score), totems.checked_size(size)).copy()
 
     def network(
         self,
@@ -70,10 +70,10 @@ class People:
     ) -> Network:
         """Who has what, as far as it fits on a screen: see `network.relevant_part`."""
         found = self.evidence(source, score)
-        ranked = pd.Index(found.labels).get_indexer(self.totems(size, source, score)["label"])
+        ranking = self._rank(found, totems.checked_size(size))
         return network.relevant_part(
             found,
-            ranked,
+            pd.Index(found.labels).get_indexer(pd.Index(ranking["label"])),
             common=common,
             label=None if label is None else self.review.state().label_index(label),
             owners=found.positions(owners).tolist(),

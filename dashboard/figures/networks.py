@@ -59,7 +59,7 @@ def objects(network: Network, dataset: Dataset, owners: Ints, labels: Ints) -> t
         "edges": edges,
     }
     ties, sure = network.has.sum(), (network.has & checked).sum()
-    checked_part = "all" if sure == ties else f"{sure:,}"
+    checked_part = "all" if sure == ties > 0 else f"{sure:,}"
     return graph, f"{count(ties, 'link')} of owner and object, {checked_part} checked.{omitted}"
 
 
