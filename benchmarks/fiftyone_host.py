@@ -8,15 +8,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from benchmarks.inputs import ROOT
-from benchmarks.measuring import family
+from benchmarks.measuring import kill_family
 
 _PYTHON = os.environ.get("BENCHMARK_FIFTYONE")
 _MONGOD = os.environ.get("BENCHMARK_MONGOD") or shutil.which("mongod")
@@ -81,9 +79,7 @@ def _process(command: list[object], **options: Any) -> Iterator[subprocess.Popen
             yield process
         finally:
             if process.poll() is None:
-                for member in family(process.pid):
-                    with suppress(psutil.NoSuchProcess):
-                        member.kill()
+                kill_family(process.pid)
 
 
 def _free_port() -> int:

@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 import boxaudit
-from benchmarks.synthetic import write_coco
+from benchmarks.synthetic import write_coco, write_enlarged
 
 ROOT = Path(__file__).parents[1]
 REAL = Path(os.environ.get("BENCHMARK_DATA") or ROOT.parent / "shared" / "data")
@@ -35,6 +35,15 @@ def synthetic(photos: int = 5_000) -> Source:
         "predictions": folder / "results.json",
         "images": folder / "images",
     }
+
+
+def large_photos() -> Source:
+    """`vast-mc2` at its original size, mostly 12 megapixels. Photos of one size share a picture."""
+    folder = KEPT / "vast-mc2-large"
+    with _making(folder) as draft, scratch() as workspace:
+        if draft:
+            write_enlarged(draft, boxaudit.open(**VAST, workspace=workspace).dataset, 10)
+    return {"data": folder}
 
 
 def arguments(source: Source) -> list[str]:

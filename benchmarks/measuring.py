@@ -1,12 +1,16 @@
 """Clocks, memory, and the Markdown tables that every benchmark prints."""
 
+import multiprocessing
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
 import psutil
 
+T = TypeVar("T")
 COLUMNS = ("Work", "Measured", "Target")
 
 
@@ -27,6 +31,12 @@ def seconds(work: Callable[[], object]) -> float:
 
 def median_seconds(work: Callable[[], object], runs: int = 5) -> float:
     return float(np.median([seconds(work) for _ in range(runs)]))
+
+
+def in_new_process(work: Callable[..., T], *arguments: object) -> T:
+    """The result of a module's function, run where no earlier work has warmed anything."""
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def p95(values: Iterable[float]) -> float:
@@ -60,3 +70,9 @@ def pss(pid: int) -> int:
         with suppress(psutil.NoSuchProcess):
             total += process.memory_full_info().pss
     return total
+
+
+def kill_family(pid: int) -> None:
+    for process in family(pid):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

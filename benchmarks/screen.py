@@ -1,6 +1,7 @@
 """A real server, a real browser, and the time from a gesture to its last painted effect."""
 
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -49,6 +50,26 @@ def browser_page() -> Iterator[Page]:
         browser.close()
 
 
+def first_tile(page: Page, address: str, tile: str = ".tile img") -> None:
+    """Open an address, and return when the picture of a tile has been painted."""
+    page.goto(address, wait_until="commit")
+    page.wait_for_function(
+        "tile => [...document.querySelectorAll(tile)].some(t => t.naturalWidth ?? t.width)",
+        arg=tile,
+        polling=20,
+    )
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+
+def time_to_first_tile(source: Source, workspace: Path) -> float:
+    """Seconds from the command, with a browser that is running but has nothing cached."""
+    with browser_page() as page:
+        start = time.perf_counter()
+        with serving(source, workspace) as server:
+            first_tile(page, server.url())
+            return time.perf_counter() - start
+
+
 def settle(page: Page) -> Click:
     """Wait until no request is out, every picture on screen has come, and nothing changes."""
     return Click(**page.evaluate("stopwatch.stop()"))
@@ -59,3 +80,20 @@ def timed(page: Page, gesture: Callable[[], object], within: str = "html") -> Cl
     page.evaluate("within => stopwatch.start(within)", within)
     gesture()
     return settle(page)
+
+
+def open_tab(page: Page, path: str) -> Click:
+    """Go to a page by the top bar."""
+    return timed(page, page.locator(f'nav [data-page="{path}"]').click)
+
+
+def tabs(page: Page) -> dict[str, str]:
+    """The path and title of every page."""
+    links = page.locator("nav [data-page]").all()
+    return {link.get_attribute("data-page"): link.text_content() for link in links}
+
+
+def visit_every_page(page: Page) -> None:
+    """Twice, so that each worker is likely to have served each page."""
+    for path in [*tabs(page)] * 2:
+        open_tab(page, path)

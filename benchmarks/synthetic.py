@@ -9,9 +9,10 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
-from boxaudit.boxes import Boxes, Floats, clip, iou
+from boxaudit.boxes import XYWH, Boxes, Floats, clip, iou
+from boxaudit.dataset import Dataset
 
 SIZE = np.array([640, 480])
 _PICTURES = 48
@@ -64,6 +65,27 @@ def write_coco(
     if images:
         _write_pictures(rng, images, names)
     return files
+
+
+def write_enlarged(folder: Path, dataset: Dataset, times: int) -> None:
+    """A data set in the VAST layout, with photos and boxes that many times as wide and high."""
+    table = dataset.detections.frame(dataset.images, dataset.labels)
+    table[XYWH] *= times
+    names = {"width": "Width", "height": "Height", "score": "Score", "label": "Label"}
+    rows = table.set_index("image")[["x", "y", *names]].rename(columns=names)
+    firsts: dict[tuple[int, int], Path] = {}
+    for photo in dataset.photos.itertuples():
+        file, size = folder / photo.image, (photo.width * times, photo.height * times)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        rows[rows.index == photo.image].to_csv(file.with_suffix(".csv"), index=False)
+        file.unlink(missing_ok=True)
+        if (first := firsts.setdefault(size, file)) != file:
+            file.hardlink_to(first)
+            continue
+        # Without a camera's grain, the file would be a fraction of the size and quick to decode.
+        smooth, grain = Image.open(photo.file).convert("RGB"), Image.effect_noise(size, 4)
+        picture = ImageChops.add(smooth.resize(size), grain.convert("RGB"), offset=-128)
+        picture.save(file, quality=90)
 
 
 def _objects(rng: np.random.Generator, photos: int, classes: int) -> Boxes:
