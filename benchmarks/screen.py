@@ -22,7 +22,7 @@ _QUIET = [
 
 @dataclass(frozen=True)
 class Click:
-    painted: float  # seconds from the last press or release to the last change being painted
+    painted: float  # seconds from the last press or move to the last change being painted
     server: float  # seconds that the slowest request, pictures aside, waited for its answer
     bytes: int  # all that came over the wire to be shown, pictures included
 

@@ -2,7 +2,8 @@
 
 window.stopwatch = (() => {
   const QUIET_MS = 200; // longer than any delay that the pages put between two steps
-  const PRESSES = ["pointerdown", "pointerup", "keydown", "input", "change"];
+  const PRESSES = ["pointerdown", "pointermove", "keydown", "change"]; // a drag ends with a move
+  const UNRELATED = "#index-status, #toast"; // these change on timers of their own
   let lap = { start: 0, end: 0, within: "html" };
   let pending = 0;
   let painting = false;
@@ -11,7 +12,7 @@ window.stopwatch = (() => {
   const isPoll = (url) => String(url).endsWith("/poll");
   const counts = (node) => {
     const element = node instanceof Element ? node : node.parentElement;
-    return element?.closest(lap.within) && !element.closest("#index-status");
+    return element?.closest(lap.within) && !element.closest(UNRELATED);
   };
   const onScreen = (element) => {
     const { top, bottom, width } = element.getBoundingClientRect();
@@ -38,11 +39,14 @@ window.stopwatch = (() => {
     return plainFetch(url, options).finally(() => {
       pending -= 1;
       lastActive = performance.now();
+      if (lap.within === "html") changed(); // a canvas is drawn on without a mutation
     });
   };
 
-  const isChange = ({ type, target, attributeName, oldValue }) =>
-    counts(target) && (type !== "attributes" || target.getAttribute(attributeName) !== oldValue);
+  function isChange({ type, target, attributeName, oldValue, addedNodes, removedNodes }) {
+    if (type === "attributes" && target.getAttribute(attributeName) === oldValue) return false;
+    return counts(target) && ![...addedNodes, ...removedNodes].some((node) => node.matches?.(UNRELATED));
+  }
   new MutationObserver((records) => records.some(isChange) && changed()).observe(document, {
     subtree: true,
     childList: true,
