@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from boxaudit.boxes import Floats, Ints
+from boxaudit.features.patches import unit
 
 Key = int | str
 """What a sample is known by for good: a detection's id, a photo's path, a row's name."""
@@ -44,6 +45,10 @@ class Samples:
             return self.stored[rows] * self.step
         first, last = np.flatnonzero(self.group == self.groups.index(group))[[0, -1]]
         return self.stored[rows, first : last + 1] * self.step[first : last + 1]
+
+    def directions(self, rows: Ints, group: str | None = None) -> Floats:
+        """The same at unit length."""
+        return unit(self.vectors(rows, group))
 
     def project(self, direction: Floats) -> Floats:
         """(n,) each vector's dot product with a (d,) direction."""
@@ -84,6 +89,11 @@ class Samples:
 def spaced(rows: Ints, n: int) -> Ints:
     """Up to n of the rows, evenly spaced, with the first and the last."""
     return rows[np.linspace(0, len(rows) - 1, min(n, len(rows))).round().astype(int)]
+
+
+def least(values: Floats, n: int) -> Ints:
+    """The positions of the n least values, in no order."""
+    return np.arange(len(values)) if len(values) <= n else np.argpartition(values, n)[:n]
 
 
 def blocks(n: int) -> Iterator[slice]:

@@ -64,7 +64,7 @@ def visual_trees(samples: Pictures, cache: Cache) -> dict[str, Tree]:
 @lru_cache(maxsize=2 * len(_PREFERENCE))
 def _tree(samples: Pictures, kind: str, cache: Cache) -> Tree:
     def grow() -> dict[str, Ints]:
-        return vars(trees.cluster(samples.vectors(slice(None), kind)))
+        return vars(trees.cluster(samples.directions(np.arange(len(samples)), kind)))
 
     name = f"tree-{samples.name}-{kind}"
     with ExitStack() as stack:

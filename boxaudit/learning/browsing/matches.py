@@ -1,7 +1,6 @@
 """One ranking from all trees, each trusted as far as it explains the examples.
 
-In a tree, two samples are as alike as the smallest node that holds both is small. That is a kernel,
-so the trees' weighted sum is one too, and the ranking is a kernel regression on the examples.
+It is a kernel regression on the examples, with the trees' likenesses summed by their trust.
 """
 
 from collections.abc import Mapping
@@ -9,74 +8,61 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boxaudit.boxes import Floats, Ints
-from boxaudit.learning.browsing.trees import Tree
+from boxaudit.boxes import Floats, Ints, Mask
+from boxaudit.learning.browsing.forest import Forest
+from boxaudit.learning.browsing.likeness import FeatureLikeness, TreeLikeness
+from boxaudit.learning.samples import least
 
-_PRIOR = {"backbone": 4.0}  # trust before any evidence, where each other tree has 1
+_SHORTLIST = 3000  # only this many samples are compared with each example
+_PRIOR = {"backbone": 8.0}  # trust before any evidence, where each other tree has 1
+_DOUBT = 0.1  # added to each tree's fit, so that a few examples rule none out
+_NEGATIVE = 0.5  # how much a negative example counts, where a positive counts 1
 _RIDGE = 0.3
-_SHARPNESS = 2.0
-_DOUBT = 0.05
+
+_Likenesses = Mapping[str, TreeLikeness | FeatureLikeness]
 
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    score: Floats  # (n,) higher is more like the positives
+    rows: Ints  # the shortlist, best first
     trust: dict[str, float]  # by tree; they sum to 1
 
 
-def match(trees: Mapping[str, Tree], positives: Ints, negatives: Ints) -> Matches:
-    """Score every sample. There is one example at least."""
-    examples = np.concatenate([positives, negatives])
+def match(
+    forest: Forest, positives: Ints, negatives: Ints, rows: Ints, shortlist: int = _SHORTLIST
+) -> Matches:
+    """Rank the best of `rows`. There is one positive at least."""
+    samples, examples = forest.samples, np.concatenate([positives, negatives])
     positive = np.arange(len(examples)) < len(positives)
-    paths = {name: _Paths.of(tree, examples) for name, tree in trees.items()}
-    kernels = {name: one.kernel() for name, one in paths.items()}
+    coarse = {name: TreeLikeness.of(tree, examples) for name, tree in forest.trees.items()}
+    fine: _Likenesses = {
+        name: FeatureLikeness(samples, name, examples) if name in samples.groups else likeness
+        for name, likeness in coarse.items()
+    }
     merit = {
-        name: _PRIOR.get(name, 1) * (_DOUBT + _fit(kernel, positive, paths[name])) ** _SHARPNESS
-        for name, kernel in kernels.items()
+        name: _PRIOR.get(name, 1) * (_DOUBT + _fit(likeness.between_examples(), positive)) ** 2
+        for name, likeness in fine.items()
     }
     trust = {name: value / sum(merit.values()) for name, value in merit.items()}
-    kernel = sum(trust[name] * kernels[name] for name in trees) + _RIDGE * np.eye(len(examples))
-    weights = np.linalg.solve(kernel, np.where(positive, 1, -0.2))
-    score = sum(paths[name].spread(trust[name] * weights) for name in trees)
-    return Matches(np.asarray(score), trust)
+    if len(rows) > shortlist:
+        # Neighbours can fall on two sides of a high split, so half are found without the trees.
+        along = samples.project(samples.vectors(positives).mean(axis=0))[rows]
+        scores = along, _regress(coarse, trust, positive, rows)
+        rows = rows[np.union1d(*(least(-score, shortlist // 2) for score in scores))]
+    return Matches(rows[np.argsort(-_regress(fine, trust, positive, rows), kind="stable")], trust)
 
 
-@dataclass(frozen=True, eq=False)
-class _Paths:
-    """The m nodes above k examples. The likeness of two samples is the gain of those they share."""
-
-    tree: Tree
-    nodes: Ints  # (m,)
-    gain: Floats  # (m,) how much narrower than its parent; from the root to a leaf they sum to 1
-    holds: Floats  # (m, k) 1 where the example is beneath the node
-
-    @classmethod
-    def of(cls, tree: Tree, examples: Ints) -> "_Paths":
-        nodes = tree.above(examples)
-        nodes = nodes[tree.parent[nodes] >= 0]
-        gain = np.log(tree.size(tree.parent[nodes]) / tree.size(nodes))
-        holds = tree.holds(nodes[:, None], examples)
-        return cls(tree, nodes, gain / np.log(max(len(tree.order), 2)), holds.astype(np.float32))
-
-    def kernel(self) -> Floats:
-        """(k, k) the examples' likeness to each other."""
-        return (self.holds.T * self.gain.astype(np.float32)) @ self.holds
-
-    def spread(self, weights: Floats) -> Floats:
-        """(n,) each sample's likeness to the examples, summed with these (k,) weights."""
-        tree, n = self.tree, len(self.tree.order)
-        amount = self.gain * (self.holds @ weights)
-        edges = np.bincount(
-            np.concatenate([tree.start[self.nodes], tree.stop[self.nodes]]),
-            np.concatenate([amount, -amount]),
-            n + 1,
-        )
-        return edges.cumsum()[tree.start[:n]]
+def _fit(likeness: Floats, positive: Mask) -> float:
+    """How much more the positives are like each other than like the negatives."""
+    if (n := int(positive.sum())) < 2:
+        return 0
+    together = likeness[:n, :n][~np.eye(n, dtype=bool)].mean()
+    confused = likeness[:n, n:].mean() if n < len(positive) else 0
+    return max(0, float(together - _NEGATIVE * confused))
 
 
-def _fit(kernel, positive, paths):
-    if positive.sum() < 2:
-        return 0.0
-    others = kernel[positive] - np.eye(len(kernel))[positive]
-    near = others[:, positive].max(axis=1)
-    return float(near.mean())
+def _regress(likenesses: _Likenesses, trust: dict[str, float], positive: Mask, rows: Ints) -> Floats:
+    kernel = sum(trust[name] * one.between_examples() for name, one in likenesses.items())
+    targets = np.where(positive, 1, -_NEGATIVE)
+    weights = np.linalg.solve(kernel + _RIDGE * np.eye(len(positive)), targets)
+    return np.sum([one.summed(rows, trust[name] * weights) for name, one in likenesses.items()], 0)

@@ -40,18 +40,11 @@ class Search:
 
     @cached_property
     def matches(self) -> Matches:
-        return match(self.forest.trees, self.positives, self.negatives)
+        return match(self.forest, self.positives, self.negatives, np.flatnonzero(self._open))
 
     def results(self, n: int) -> Ints:
         """The n unlabelled samples most like the positives and unlike the negatives, best first."""
-        rows = np.flatnonzero(self._open)
-        if not len(self.positives):
-            return rows[:0]
-        score = -self.matches.score[rows]
-        if len(rows) > n:
-            best = np.argpartition(score, n)[:n]
-            rows, score = rows[best], score[best]
-        return rows[np.argsort(score, kind="stable")]
+        return self.matches.rows[:n] if len(self.positives) else self.positives
 
     def varied(self, n: int, seed: int = 0) -> Ints:
         """Unlabelled samples to start from."""

@@ -10,7 +10,7 @@ import pandas as pd
 from boxaudit import limits
 from boxaudit.boxes import Floats, Ints, Mask
 from boxaudit.errors import InputError
-from boxaudit.learning.samples import Samples, spaced
+from boxaudit.learning.samples import Samples, least, spaced
 
 Labels = Mapping[Any, float]
 """By sample's key, from -1 (surely negative) to 1 (surely positive). 0 is no label."""
@@ -55,9 +55,8 @@ class Lesson:
         rows = self._unlabelled(among)
         if not self.trained:
             return self.samples.varied(rows, n)
-        pool = _least(np.abs(self.confidence), rows, n * _CANDIDATES)
-        vectors = self.samples.vectors(pool)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+        pool = self._least_sure(rows, n * _CANDIDATES)
+        vectors = self.samples.directions(pool)
         sureness, likeness = np.abs(self.confidence[pool]), np.zeros(len(pool))
         picks: list[int] = []
         for _ in range(min(n, len(pool))):
@@ -79,7 +78,7 @@ class Lesson:
         if not self.trained:
             return steady
         rest = np.setdiff1d(rows, steady, assume_unique=True)
-        unsure = _least(np.abs(self.confidence), rest, n // 4)
+        unsure = self._least_sure(rest, n // 4)
         rest, room = np.setdiff1d(rest, unsure, assume_unique=True), n - len(steady) - len(unsure)
         # Each side gets its share, so that a rare concept is seen as well as its opposite.
         positive = self.confidence[rest] > 0
@@ -97,6 +96,9 @@ class Lesson:
 
     def _unlabelled(self, among: Mask | None) -> Ints:
         return np.flatnonzero(self.label == 0 if among is None else among & (self.label == 0))
+
+    def _least_sure(self, rows: Ints, n: int) -> Ints:
+        return rows[least(np.abs(self.confidence[rows]), n)]
 
     def _spread(self, rows: Ints, n: int) -> Ints:
         return spaced(rows[np.argsort(-np.abs(self.confidence[rows]))], n)
@@ -132,8 +134,3 @@ def checked_labels(labels: Labels) -> Floats:
                 f"The label of {key!r} is {value!r}: give a number from -1 (negative) to 1."
             )
     return np.array(list(labels.values()), np.float32)
-
-
-def _least(values: Floats, rows: Ints, n: int) -> Ints:
-    """The n of these rows with the least values, in no order."""
-    return rows if len(rows) <= n else rows[np.argpartition(values[rows], n)[:n]]
