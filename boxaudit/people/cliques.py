@@ -34,7 +34,7 @@ def find(network: Network, size: int, *, least: int = 1, best: int = BOUND) -> C
     steps = list(islice(_search(network, size, least), BOUND + 1))
     unique = list(dict.fromkeys(group for group in steps[:BOUND] if group))
     groups = np.array(unique, np.int64).reshape(-1, size)
-    shared = network.has[groups].all(axis=1)
+    shared = network.has[groups].sum(axis=1) == size
     holders = network.evidence.owner_counts[network.labels]
     rarest = np.where(shared, holders, np.inf).min(axis=1, initial=np.inf)
     pairs = network.shared[groups[:, :, None], groups[:, None, :]]

@@ -34,7 +34,7 @@ class Network:
     @property
     def is_partial(self) -> bool:
         """Whether owners or classes were left out for want of room."""
-        classes = np.count_nonzero(self.evidence.owner_counts) - len(self.common)
+        classes = int(np.count_nonzero(self.evidence.owner_counts)) - len(self.common)
         return len(self.owners) < len(self.evidence.owners) or len(self.labels) < classes
 
     def matrix(self, column: str) -> Floats:
@@ -75,14 +75,14 @@ def relevant_part(
     hidden = (evidence.owner_counts[ranked] > common * len(evidence.owners)) & (ranked != label)
     labels, hidden_labels = ranked[~hidden], np.sort(ranked[hidden])
     usual = Network(evidence, *_fitting(evidence, labels, ()), hidden_labels)
-    its_owners = evidence.owners_of(label) if label in labels else ()
+    its_owners = evidence.owners_of(label) if label is not None else ()
     wanted = pd.unique(np.r_[owners, its_owners].astype(np.int64))[:MOST_OWNERS]
     if np.isin(wanted, usual.owners).all() and (label in usual.labels or label not in labels):
         return usual
     if label is None:
         alike = np.argsort(-likeness_to(evidence, owners[0]), kind="stable")
         wanted = np.r_[wanted, alike[: MOST_OWNERS // 3]]
-    theirs = evidence.matrix("count", wanted[:1]).any(axis=0)
+    theirs = evidence.matrix("count", wanted[:1]).sum(axis=0) > 0
     labels = labels[np.lexsort((~theirs[labels], labels != label))]
     return Network(evidence, *_fitting(evidence, labels, wanted.tolist()), hidden_labels)
 
@@ -94,5 +94,5 @@ def _fitting(evidence: Evidence, labels: Ints, first: Sequence[int]) -> tuple[In
         holders = [evidence.owners_of(label)[:MOST_OWNERS] for label in labels[:MOST_CLASSES]]
         in_turn = np.concatenate([np.array(first, np.int64), *holders, owners])
         owners = np.sort(pd.unique(in_turn)[:MOST_OWNERS])
-        labels = labels[evidence.matrix("count", owners).any(axis=0)[labels]]
+        labels = labels[evidence.matrix("count", owners)[:, labels].any(axis=0)]
     return owners, np.sort(labels[:MOST_CLASSES])

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from boxaudit.errors import InputError
 from boxaudit.people import evidence, mentions, network, totems
 from boxaudit.people.evidence import Evidence
 from boxaudit.people.mentions import Reading
@@ -18,6 +19,7 @@ from boxaudit.review.review import Review
 from boxaudit.review.state import State
 
 Source = str | Iterable[str]
+_MOST_PAIRED = 5_000
 
 
 class People:
@@ -58,6 +60,17 @@ class People:
         """Classes by how well they fit "shared by `size` owners": see `totems.rank`."""
         return self._rank(self.evidence(source, score), totems.checked_size(size)).copy()
 
+    def unsearched(self, size: int = 8, source: Source = "reviewed", score: float = 0) -> list[str]:
+        """The classes that a hunt has yet to look for, in the order of the ranking."""
+        state, reviewed = self.review.state(), self.evidence("reviewed")
+        waiting = {
+            state.labels[at] for at in np.flatnonzero(totems.unsearched(state, reviewed, size))
+        }
+        ranking = self._rank(self.evidence(source, score), totems.checked_size(size))
+        return [
+            name for name in dict.fromkeys([*ranking["label"], *state.labels]) if name in waiting
+        ]
+
     def network(
         self,
         size: int = 8,
@@ -82,6 +95,11 @@ class People:
     def similarity(self, source: Source = "reviewed", score: float = 0) -> pd.DataFrame:
         """The cosine similarity of every two owners' counts of each class."""
         found = self.evidence(source, score)
+        if len(found.owners) > _MOST_PAIRED:
+            raise InputError(
+                f"A table of every two owners is made for {_MOST_PAIRED:,} owners at most, and "
+                f"there are {len(found.owners):,}. Use the table of evidence instead."
+            )
         counts = found.matrix("count", np.arange(len(found.owners)))
         return pd.DataFrame(cosine(counts), pd.Index(found.owners, name="owner"), found.owners)
 

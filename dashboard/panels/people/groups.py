@@ -51,12 +51,16 @@ def _cliques(inquiry: Inquiry) -> str:
 
 def _totems(inquiry: Inquiry) -> str:
     ranking, evidence, (label, _) = inquiry.ranking, inquiry.evidence, inquiry.focus
+    people = inquiry.audit.parts.people
     shown = ranking[(ranking.index < _ROWS) | (ranking["label"] == label)]
     unowned = [evidence.labels[at] for at in np.flatnonzero(evidence.owner_counts == 0)]
     return render(
         "people/totems.html",
         inquiry=inquiry,
         totems=shown.assign(rank=shown.index + 1).to_dict("records"),
+        unsearched=[]
+        if "truth" in inquiry.sources
+        else people.unsearched(inquiry.size, inquiry.sources, inquiry.score),
         unlisted=len(ranking) - len(shown),
         unowned=sorted(unowned, key=str.casefold),
         pictures={name: reference_urls(inquiry.audit.dataset, name) for name in shown["label"]},
