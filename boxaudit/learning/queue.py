@@ -2,87 +2,164 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from boxaudit.analysis.estimates import Z95, Estimate
+from boxaudit.analysis.estimates import Estimate
 from boxaudit.boxes import Floats, Ints, Mask
 from boxaudit.errors import InputError
+from boxaudit.learning.queueing import alike, appearance, captions, layout
+from boxaudit.learning.queueing.alike import Alike
+from boxaudit.learning.queueing.learner import Learner
+from boxaudit.learning.queueing.model import Model
+from boxaudit.learning.queueing.templates import Sight
 from boxaudit.review import edits
 from boxaudit.review.facts import VERDICT_NAMES, Verdict
+from boxaudit.wording import percent
 
 if TYPE_CHECKING:
+    from boxaudit.dataset import Dataset
+    from boxaudit.features.features import Features
     from boxaudit.features.index import Index
+    from boxaudit.people.mentions import Reading
     from boxaudit.people.people import People
     from boxaudit.review.review import Review
     from boxaudit.review.state import State
 
 ORDERS = ("real", "wrong", "unsure")
+LEAST_VERDICTS = 48
+"""Before so many, the model rests on its prior weights, and nothing is counted from it."""
+
+_RULES = 1  # raise it when a cached clue changes
 
 
-@dataclass(frozen=True)
-class Alike:
-    """What "reject all like these" would reject."""
+@dataclass(frozen=True, eq=False)
+class _Lesson:
+    """A model, and all that it was made from."""
 
-    ids: Ints  # most alike first
-    expected_real: float  # how many of them the model expects to be real after all
+    features: Features | None
+    reading: Reading
+    evidence: Ints
+    learner: Learner
+    model: Model
+    probabilities: Floats
 
 
 class Queue:
     """Every answer follows from the review's state and the index, so all workers agree."""
 
     def __init__(self, review: Review, index: Index, people: People) -> None:
-        self._review = review
+        self.review = review
+        self.index = index
+        self._people = people
+        self._learning = threading.RLock()
+        self._last: _Lesson | None = None
 
     def next(self, n: int, mask: Mask, order: str = "real") -> pd.DataFrame:
         """The first n unreviewed detections of the mask, with `probability` and `reason`."""
-        state = self._review.state()
-        rows = self.rank(mask & (state.verdict == Verdict.UNREVIEWED), order, n)
+        state, lesson = self._now()
+        rows = _rank(lesson, mask & (state.verdict == Verdict.UNREVIEWED), order, n)
+        reasons = pd.array(_reasons(lesson, rows, order), "str")
         table = detection_table(state, rows)
-        return table.assign(probability=self.probabilities()[rows], reason=self.reasons(rows))
+        return table.assign(probability=lesson.probabilities[rows], reason=reasons)
 
     def rank(self, mask: Mask, order: str, n: int) -> Ints:
         """The first n rows of the mask, whatever their verdicts."""
-        if order not in ORDERS:
-            raise InputError(f"An order is one of: {', '.join(ORDERS)}.")
-        rows = np.flatnonzero(mask)
-        chance = self.probabilities()[rows]
-        key = {"real": -chance, "wrong": chance, "unsure": abs(chance - 0.5)}[order]
-        return rows[np.argsort(key, kind="stable")[: checked_count(n)]]
+        return _rank(self._now()[1], mask, order, n)
 
-    def reasons(self, rows: Ints) -> list[str]:
-        """A few words on why each detection stands where it does."""
-        return ["High score" if p > 0.5 else "Low score" for p in self.probabilities()[rows]]
+    def reasons(self, rows: Ints, order: str | None = None) -> list[str]:
+        """A few words on why each detection stands early in an order, or else where it does."""
+        return _reasons(self._now()[1], rows, order)
 
     def probabilities(self) -> Floats:
         """(detections,) the chance of being real: exactly 0 or 1 for those that were looked at."""
-        state = self._review.state()
-        boxes, seen = state.dataset.detections, state.evidence != 0
-        prior = np.nan_to_num(boxes.score, nan=0.5).clip(0.01, 0.99)
-        found, expected = (np.bincount(boxes.label, seen * x) for x in (state.evidence > 0, prior))
-        odds = prior / (1 - prior) * ((found + 1) / (expected + 1))[boxes.label]
-        return np.where(seen, state.evidence > 0, odds / (1 + odds))
+        return self._now()[1].probabilities
 
     def real_left(self, mask: Mask) -> Estimate | None:
         """Real detections among the mask's unreviewed ones. None while too little is known."""
-        state = self._review.state()
-        if np.count_nonzero(state.evidence) < 48:
+        if np.count_nonzero(self.review.state().evidence) < LEAST_VERDICTS:
             return None
-        chance = self.probabilities()[mask & (state.verdict == Verdict.UNREVIEWED)]
-        total, margin = float(chance.sum()), Z95 * float(np.sqrt(chance @ (1 - chance)))
-        return Estimate(total, total - margin, total + margin).within(0, len(chance))
+        state, lesson = self._now()
+        waiting = mask & (state.verdict == Verdict.UNREVIEWED)
+        return lesson.model.total(lesson.probabilities, waiting)
 
     def like(self, ids: edits.Ids, mask: Mask) -> Alike:
-        """The mask's unreviewed detections that resemble these and are probably wrong."""
-        state = self._review.state()
-        boxes, chance = state.dataset.detections, self.probabilities()
-        given = boxes.rows_of(list(edits.records_of(state, ids)))
-        alike = np.isin(boxes.label, boxes.label[given[given >= 0]]) & (chance < 0.05)
-        rows = np.flatnonzero(mask & alike & (state.verdict == Verdict.UNREVIEWED))
-        return Alike(boxes.id[rows], float(chance[rows].sum()))
+        """The mask's unreviewed detections that resemble these and are probably wrong too."""
+        with self._learning:
+            state, lesson = self._now()
+            boxes = state.dataset.detections
+            given = boxes.rows_of(list(edits.records_of(state, ids)))
+            given, supposed = given[given >= 0], state.evidence.copy()
+            supposed[given] = -1
+            chance = lesson.learner.fit(supposed).probabilities()
+        waiting = mask & (state.verdict == Verdict.UNREVIEWED)
+        return alike.find(boxes, lesson.learner.vectors, given, waiting, chance)
+
+    def _now(self) -> tuple[State, _Lesson]:
+        """Threads that ask after one decision wait for the first of them, and share its answer."""
+        with self._learning:
+            state, features, last = self.review.state(), self.index.features(), self._last
+            reading = self._people.reading(state)
+            if last and last.features is features and last.reading is reading:
+                if last.evidence is state.evidence or np.array_equal(last.evidence, state.evidence):
+                    return state, last
+                learner = last.learner
+            else:
+                learner = self._learner(features, reading)
+            model = learner.fit(state.evidence)
+            chance = np.where(state.evidence != 0, state.evidence > 0, model.probabilities())
+            chance.flags.writeable = False
+            self._last = _Lesson(features, reading, state.evidence, learner, model, chance)
+            return state, self._last
+
+    def _learner(self, features: Features | None, reading: Reading) -> Learner:
+        dataset, cache = self.review.dataset, self.review.workspace.cache
+        key = f"{_RULES}-{dataset.signature}-{run_key(dataset)}"
+        measured = {
+            **cache.get("queue-layout", key, lambda: layout.measure(dataset)),
+            **captions.measure(dataset, reading.mentions),
+        }
+        if features:
+            measured |= cache.get(
+                "queue-appearance",
+                f"{key}-{features.key}",
+                lambda: appearance.measure(dataset, Sight.of(features)),
+            )
+        return Learner(dataset, measured)
+
+
+def _rank(lesson: _Lesson, mask: Mask, order: str, n: int) -> Ints:
+    if order not in ORDERS:
+        raise InputError(f"An order is one of: {', '.join(ORDERS)}.")
+    rows = np.flatnonzero(mask)
+    chance = lesson.probabilities[rows]
+    key = -chance if order == "real" else chance if order == "wrong" else abs(chance - 0.5)
+    return rows[smallest(key, checked_count(n))]
+
+
+def _reasons(lesson: _Lesson, rows: Ints, order: str | None) -> list[str]:
+    chance = lesson.probabilities[rows]
+    if order == "unsure":
+        return [f"{percent(share)} likely real" for share in chance.tolist()]
+    against = np.full(len(rows), order == "wrong") if order else chance < 0.5
+    return lesson.model.reasons(rows, against)
+
+
+def smallest(keys: Floats | Ints, n: int) -> Ints:
+    """Positions of the n smallest keys. Ties keep their order, so that pages do not overlap."""
+    keys = np.nan_to_num(keys, nan=np.inf)
+    bound = np.partition(keys, n - 1)[n - 1] if 0 < n < len(keys) else np.inf
+    near = np.flatnonzero(keys <= bound)
+    return near[np.argsort(keys[near], kind="stable")[:n]]
+
+
+def run_key(dataset: Dataset) -> int:
+    """Names the detections under review."""
+    return int(np.bitwise_xor.reduce(dataset.detections.id))
 
 
 def checked_count(n: int) -> int:

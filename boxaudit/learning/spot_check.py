@@ -19,7 +19,7 @@ from boxaudit.analysis import estimates
 from boxaudit.analysis.estimates import Estimate
 from boxaudit.boxes import Floats, Ints
 from boxaudit.errors import InputError
-from boxaudit.learning.queue import checked_count, detection_table
+from boxaudit.learning.queue import checked_count, detection_table, run_key
 from boxaudit.review import edits, facts
 from boxaudit.wording import count
 
@@ -112,7 +112,7 @@ def _plan(state: State, probabilities: Floats, n: int, random: np.random.Generat
     random.shuffle(drawn)
     sizes = np.bincount(cell, minlength=len(labels) * _STRATA).reshape(-1, _STRATA).tolist()
     draw = Draw(
-        _run(state),
+        run_key(state.dataset),
         boxes.id[state.evidence != 0].tolist(),
         {label: size for label, size in zip(labels, sizes, strict=True) if any(size)},
         chances.tolist(),
@@ -123,16 +123,13 @@ def _plan(state: State, probabilities: Floats, n: int, random: np.random.Generat
     return edits.Edit(KIND, summary, [facts.change(KIND, edits.new_id(), draw)])
 
 
-def _run(state: State) -> int:
-    return int(np.bitwise_xor.reduce(state.dataset.detections.id))
-
-
 def _draws(state: State) -> list[Draw]:
     """The samples of this run, oldest first. One of another run says nothing about it."""
 
     def read() -> list[Draw]:
         stored = sorted(state.facts(KIND).values(), key=lambda fact: fact.decision)
-        return [msgspec.convert(f.value, Draw) for f in stored if f.value["run"] == _run(state)]
+        run = run_key(state.dataset)
+        return [msgspec.convert(f.value, Draw) for f in stored if f.value["run"] == run]
 
     return state.memo(KIND, read)
 
