@@ -8,7 +8,8 @@
   const field = () => document.querySelector("#resolve input");
   const presenting = () => boxaudit.page() === "meeting" && "present" in boxaudit.view();
 
-  document.documentElement.classList.toggle("embedded", window.parent !== window);
+  // A flagged view is only shown. If it could take the focus, the keys would stop stepping.
+  document.documentElement.inert = window.parent !== window;
 
   document.addEventListener("keydown", (event) => {
     if (!shown()) return;

@@ -16,6 +16,7 @@ from dashboard import components as ui
 from dashboard.actions import Order
 from dashboard.downloads import download
 from dashboard.markup import render
+from dashboard.panels.people.inquiry import GROUP_SIZE, Inquiry
 from dashboard.pictures import reference_urls
 from dashboard.selection import Picked
 from dashboard.site import Page, Site
@@ -36,7 +37,7 @@ _MOST_BOXES = 12  # on a flagged photo: more would hide it
 
 
 def layout(audit: Audit, view: View) -> html.Div:
-    about = "Verdicts and boxes that stand. Click a name for theirs."
+    about = "What stands. Click a name to see it."
     side = [
         ui.panel("reviewers", "Who decided how much", ui.fragment("reviewers"), about=about),
         ui.panel("report", "Report", ui.fragment("report")),
@@ -139,7 +140,7 @@ def _wire_reviewers(site: Site) -> None:
 def _wire_report(site: Site) -> None:
     @site.fragment("report", follows=())
     def offer(audit: Audit, view: View) -> str:
-        return render("meeting/report.html", has_owners=len(audit.dataset.owners) > 1)
+        return render("meeting/report.html", size=GROUP_SIZE if audit.dataset.owners else None)
 
     @site.route("report.html")
     def file() -> Response:
@@ -147,8 +148,8 @@ def _wire_report(site: Site) -> None:
 
         audit, asked = site.audit(), View(request.args)
         since = activity.moment(asked.get("since")) if asked.get("since") else None
-        content = report(audit, since=since, group_size=asked.whole("size", 8, low=1))
-        return download(content.encode(), f"{audit.dataset.name}-report.html")
+        content = report(audit, since=since, group_size=Inquiry(audit, asked).size)
+        return download(content, f"{audit.dataset.name}-report.html")
 
 
 def _agenda(state: State, view: View) -> tuple[list[Any], int]:

@@ -1,0 +1,36 @@
+"""What a report is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup
+from plotly.io.json import to_json_plotly
+
+from dashboard.figures.style import Figure
+from dashboard.markup import render
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str  # of its template, and of its anchor
+    title: str
+    findings: Sequence[str]  # sentences for the first page
+    body: Markup
+
+
+def section(name: str, title: str, findings: Sequence[str], /, **values: Any) -> Section:
+    return Section(name, title, findings, Markup(render(f"report/{name}.html", **values)))
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    finding: str
+    figure: Figure
+
+    @property
+    def json(self) -> str:
+        """Without the links and the lasso, which lead nowhere outside the dashboard."""
+        data = [trace | {"customdata": None} for trace in self.figure["data"]]
+        return to_json_plotly({"data": data, "layout": self.figure["layout"] | {"dragmode": False}})
