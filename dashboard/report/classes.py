@@ -1,13 +1,14 @@
 """The worst classes, with examples: those most often false and, given truth, those of least AP."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from boxaudit.analysis.kinds import KIND_NAMES
 from boxaudit.analysis.scorecard import Scorecard
 from boxaudit.audit import Audit
-from boxaudit.boxes import Boxes, Mask
+from boxaudit.boxes import Boxes, Ints, Mask
 from boxaudit.wording import count, percent
 from dashboard import metric_findings as findings
 from dashboard.figures.style import evenly
@@ -95,7 +96,7 @@ def _false(audit: Audit, label: str, basis: str) -> list[Tile]:
     state, boxes = audit.state(), audit.dataset.detections
     own = boxes.label == state.label_index(label)
     if basis == "measured":
-        return _surest(audit, own & audit.parts.evaluation.matches().false_positive, "false")
+        return _errors(audit, own & audit.parts.evaluation.matches().false_positive)
     waiting = own & (state.decided == 0)
     if basis == "expected":
         rest = _noted(
@@ -103,7 +104,7 @@ def _false(audit: Audit, label: str, basis: str) -> list[Tile]:
         )
     else:
         rest = _noted(audit, boxes[waiting][evenly(int(waiting.sum()), _IN_A_ROW)], "unreviewed")
-    return _surest(audit, own & state.eliminated, "eliminated") + rest
+    return _noted(audit, boxes[_surest(audit, own & state.eliminated)], "eliminated") + rest
 
 
 def _mistakes(audit: Audit, card: Scorecard, label: int) -> list[Tile]:
@@ -111,15 +112,22 @@ def _mistakes(audit: Audit, card: Scorecard, label: int) -> list[Tile]:
     truth, outcomes = card.scored.truth, card.outcomes
     rows = np.flatnonzero(outcomes.unfound & (truth.label == label))
     unfound = _noted(audit, truth[rows[evenly(len(rows), _IN_A_ROW)]], "not found")
-    false = _surest(audit, outcomes.false & (card.scored.run.label == label), "false")
+    false = _errors(audit, outcomes.false & (card.scored.run.label == label))
     in_turn = sorted([*enumerate(unfound), *enumerate(false)], key=lambda pair: pair[0])
     return [tile for _, tile in in_turn]
 
 
-def _surest(audit: Audit, mask: Mask, note: str) -> list[Tile]:
-    boxes = audit.dataset.detections[mask]
-    return _noted(audit, boxes[np.argsort(-boxes.score, kind="stable")[:_IN_A_ROW]], note)
+def _errors(audit: Audit, false: Mask) -> list[Tile]:
+    """Each with its kind: a loose box on the right object would look like no error."""
+    rows = _surest(audit, false)
+    kinds = [KIND_NAMES[kind] for kind in audit.parts.evaluation.matches().kind[rows]]
+    return box_tiles(audit.state(), audit.dataset.detections[rows], kinds)
+
+
+def _surest(audit: Audit, mask: Mask) -> Ints:
+    rows = np.flatnonzero(mask)
+    return rows[np.argsort(-audit.dataset.detections.score[rows], kind="stable")[:_IN_A_ROW]]
 
 
 def _noted(audit: Audit, boxes: Boxes, note: str) -> list[Tile]:
-    return [replace(tile, note=note) for tile in box_tiles(audit.state(), boxes)]
+    return box_tiles(audit.state(), boxes, [note] * len(boxes))

@@ -26,15 +26,20 @@ def confidence(audit: Audit) -> Section | None:
         ),
         Chart("Size, by detection", of_boxes, size.by_detection(sizes, dataset.detections, every)),
     ]
-    findings = [f"Size: {of_boxes}"]
+    findings = [_on_its_own("Box size", of_boxes)]
     if len((cluttered := Clutter.of(dataset, every)).photo):
         of_photos = cluttered.correlation().sentence("Cluttered photos")
         charts.append(Chart("Clutter", of_photos, clutter.by_photo(cluttered, dataset.images)))
-        findings.append(f"Clutter: {of_photos}")
+        findings.append(_on_its_own("Clutter", of_photos))
     projected = project(audit.state(), every)
     if gone := int(projected.eliminated[-1]):
         first, last = projected.score[[0, -1]]
         left = "none is left" if np.isnan(last) else f"the rest score {last:.4f}"
         moved = f"The mean was {first:.4f}. After {count(gone, 'elimination')}, {left}."
         charts.append(Chart("Projected confidence", moved, projection.line(projected)))
-    return section("confidence", "Confidence", [" ".join(findings)], charts=charts)
+    return section("confidence", "Confidence", findings, charts=charts)
+
+
+def _on_its_own(subject: str, finding: str) -> str:
+    """Away from its chart, a sentence that found no relation must say between what."""
+    return finding if " score " in finding else f"{subject} and score. {finding}"

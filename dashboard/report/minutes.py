@@ -85,14 +85,14 @@ def changes(audit: Audit, since: datetime | None, clock: Clock) -> Section | Non
     recent = log.history().query(f"{then.revision} < number <= {now.revision}")
     finding = f"Nothing has been decided since {start}."
     if len(recent):
-        moved = [f"{n:+,} {_CHANGES[str(what)].lower()}" for what, n in change.sum().items() if n]
+        moved = [f"{_CHANGES[str(what)].lower()} {n:+,}" for what, n in change.sum().items() if n]
         made = f"{count(len(recent), 'decision')} by {count(recent['who'].nunique(), 'reviewer')}"
         finding = f"Since {start}, {made}: {', '.join(moved) or 'no count has changed'}."
     boxes = change[list(activity.BOX_WORK)]
     busiest = boxes.abs().sum(axis=1).loc[lambda n: n > 0].nlargest(_CLASSES).index
     return section(
         "changes",
-        f"What changed since {start}",
+        "What changed",
         [finding] if since else [],
         finding=finding,
         totals=[

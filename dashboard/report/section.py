@@ -10,6 +10,8 @@ from plotly.io.json import to_json_plotly
 from dashboard.figures.style import Figure
 from dashboard.markup import render
 
+_LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "font": {"size": 9}}
+
 
 @dataclass(frozen=True)
 class Section:
@@ -33,4 +35,5 @@ class Chart:
     def json(self) -> str:
         """Without the links and the lasso, which lead nowhere outside the dashboard."""
         data = [trace | {"customdata": None} for trace in self.figure["data"]]
-        return to_json_plotly({"data": data, "layout": self.figure["layout"] | {"dragmode": False}})
+        layout = self.figure["layout"] | {"dragmode": False, "legend": _LEGEND}
+        return to_json_plotly({"data": data, "layout": layout})

@@ -15,7 +15,7 @@ from dashboard.view import View
 
 _RANKED, _MEMBERS, _NAMED = 6, 16, 12
 _SOURCES = {
-    "captions": "captions and texts",
+    "captions": "captions",
     "detections": "detections",
     "reviewed": "reviewed boxes",
     "truth": "the truth",
@@ -23,13 +23,10 @@ _SOURCES = {
 
 
 def totem(audit: Audit, size: int, album: Album) -> Section | None:
-    """On the evidence that the People page starts with."""
-    if len(audit.dataset.owners) < 2:
+    if len(audit.dataset.owners) < 2 or not (inquiries := _inquiries(audit, size)):
         return None
-    inquiry = Inquiry(audit, View({"size": totems.checked_size(size)}))
+    inquiry, other = inquiries[0], inquiries[-1]
     ranking, evidence = inquiry.ranking, inquiry.evidence
-    if ranking.empty:
-        return None
     best = ranking.iloc[0]
     label = audit.state().label_index(best["label"])
     members = totems.members(evidence, label).sort_values("owner")[:_MEMBERS]
@@ -38,13 +35,16 @@ def totem(audit: Audit, size: int, album: Album) -> Section | None:
     fits = "The best fit" if not best["off"] else "No class fits exactly. The nearest"
     names = ", ".join(best["owners"][:_NAMED]) + ", …" * (len(best["owners"]) > _NAMED)
     finding = f"{fits} for a group of {count(size, 'owner')} is {best['label']}: {names}."
+    findings = [f"{finding} {best['reason']}"]
+    if (rival := other.ranking.iloc[0])["label"] != best["label"]:
+        findings.append(f"By {_named(other)}, {rival['label']} would lead. {rival['reason']}")
     return section(
         "totem",
         "The totem",
-        [f"{finding} {best['reason']}"],
+        findings,
         size=size,
         owners=evidence.owners,
-        sources=" and ".join(_SOURCES[source] for source in inquiry.sources),
+        sources=_named(inquiry),
         ranking=ranking[:_RANKED].to_dict("records"),
         members=[
             cell | {"picture": pictures.get(cell["owner"])} for cell in members.to_dict("records")
@@ -52,6 +52,21 @@ def totem(audit: Audit, size: int, album: Album) -> Section | None:
         captions=audit.dataset.photos["caption"].array,
         reference_url=album.reference(best["label"]),
     )
+
+
+def _inquiries(audit: Audit, size: int) -> list[Inquiry]:
+    """The People page's first evidence and, short of truth, reviewed boxes alone: best fit first.
+
+    One stray word in a caption can give the true totem an owner too many.
+    """
+    sources = ["", "reviewed"] if audit.dataset.truth is None else [""]
+    views = (View({"size": totems.checked_size(size), "source": source}) for source in sources)
+    found = [inquiry for view in views if len((inquiry := Inquiry(audit, view)).ranking)]
+    return sorted(found, key=lambda i: (i.ranking["off"].iat[0], -i.ranking["weakest"].iat[0]))
+
+
+def _named(inquiry: Inquiry) -> str:
+    return " and ".join(_SOURCES[source] for source in inquiry.sources)
 
 
 def _exhibits(inquiry: Inquiry, label: int, owners: Ints) -> dict[int, Tile]:
