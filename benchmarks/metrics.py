@@ -1,9 +1,8 @@
 """Evaluation beside hotcoco, the Metrics page's requests, and the search for mistakes in the truth.
 
-python -m benchmarks.metrics [--speed] [--photos 5000] [--cpu]
+python -m benchmarks.metrics [--speed]
 
-Each timing runs in a new process, after its imports. `--cpu` counts processor time, for a busy
-machine; it flatters Boxaudit, which uses one core where hotcoco uses all.
+Each timing runs in a new process, after its imports. Peak memory is Linux's figure.
 """
 
 import argparse
@@ -11,19 +10,17 @@ import contextlib
 import io
 import resource
 import statistics
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from dataclasses import astuple, replace
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import boxaudit
-from benchmarks.synthetic import Files, write_coco
+from benchmarks.inputs import REAL, Source, scratch, synthetic
+from benchmarks.measuring import duration, in_new_process, print_table, seconds, size
 from boxaudit.analysis import evaluation  # noqa: F401  (imported before the clock starts)
 from boxaudit.analysis.suspects import MISPLACED, NO_BOX, SWAPPED
 from boxaudit.audit import Audit, Filter, Parts
@@ -31,10 +28,8 @@ from boxaudit.boxes import iou
 from boxaudit.review.review import Review, Reviewer
 from boxaudit.workspace import Workspace
 
-Row = tuple[str, str, str]
-Clock = Callable[[], float]
+Row = tuple[str, ...]
 
-PPE = Path(__file__).parents[2] / "shared" / "data" / "ppe-yolo"
 _RUNS = 3
 _EDITS = 9
 _PLANTED = 30  # of each kind of mistake
@@ -49,13 +44,13 @@ _VIEWS: tuple[dict[str, str], ...] = (
 )
 
 
-def speed(folder: Path, photos: int, clock: Clock) -> Iterator[Row]:
-    files = _apart(write_coco, folder / "data", photos, owners=40)
+def speed(folder: Path) -> Iterator[Row]:
+    source = in_new_process(synthetic)
     runs: list[list[dict[str, Any]]] = [[], [], []]
     for run in range(_RUNS):
         workspace = folder / f"workspace{run}"
         for results, work in zip(runs, (_hotcoco, _first_time, _again), strict=True):
-            results.append(_apart(work, files, workspace, clock))
+            results.append(in_new_process(work, source, workspace))
     peer, first, again = (
         {name: np.median([run[name] for run in results], axis=0) for name in results[0]}
         for results in runs
@@ -63,23 +58,27 @@ def speed(folder: Path, photos: int, clock: Clock) -> Iterator[Row]:
 
     def beside(ours: float, theirs: float, faster: bool = True) -> str:
         ratio = f"{theirs / ours:.1f} times faster" if faster else f"{ours / theirs:.2f} times"
-        return f"{_ms(ours)}; hotcoco {_ms(theirs)}; {ratio}"
+        return f"{duration(ours)}; hotcoco {duration(theirs)}; {ratio}"
 
     yield "Load, and the 12 numbers", beside(first["all"], peer["all"], False), "1.5 times at most"
     yield "Open again, with the 12 numbers", beside(again["all"], peer["all"]), "2 times faster"
     yield "The 12 numbers after an edit", beside(again["edit"], peer["evaluate"]), "10 times faster"
-    yield "Peak memory", f"{first['memory']:.0f} MB; hotcoco {peer['memory']:.0f} MB", "600 MB"
+    yield "Peak memory", f"{size(first['memory'])}; hotcoco {size(peer['memory'])}", "600 MB"
     difference = np.abs(first["numbers"] - peer["numbers"]).max()
     yield "Largest difference from hotcoco's numbers", f"{difference:.0e}", "1e-09"
-    yield "Every detection's error kind, once", _ms(first["kinds"]), ""
-    yield "First 60 false positives of a class, just opened", _ms(again["first false"]), "63 ms"
-    yield "The same, of another class", _ms(again["false"]), "63 ms"
-    yield from _apart(_page, files, workspace, clock)
+    yield "Every detection's error kind, once", duration(first["kinds"]), ""
+    yield (
+        "First 60 false positives of a class, just opened",
+        duration(again["first false"]),
+        "63 ms",
+    )
+    yield "The same, of another class", duration(again["false"]), "63 ms"
+    yield from in_new_process(_page, source, workspace)
 
 
 def quality(folder: Path) -> Iterator[Row]:
     """Spoil true boxes of ppe-yolo, and see how high the spoilt ones rank among the suspects."""
-    dataset = boxaudit.open(PPE, workspace=folder / "ppe").dataset
+    dataset = boxaudit.open(REAL / "ppe-yolo", workspace=folder / "ppe").dataset
     assert dataset.truth is not None
     truth, shares = dataset.truth, []
     for seed in range(5):
@@ -107,13 +106,12 @@ def quality(folder: Path) -> Iterator[Row]:
         first = hit[:50].any(axis=1).mean()
         shares.append([len(found), first, listed.mean(), (hit & named).any(axis=0)[listed].mean()])
     length, first, listed, named = np.mean(shares, axis=0)
-    planting = f"ppe-yolo with {3 * _PLANTED} planted mistakes"
-    yield f"{planting}: planted ones among the first 50 suspects", f"{first:.0%}", ""
-    yield f"{planting}: listed, among {length:.0f} suspects", f"{listed:.0%}", ""
-    yield f"{planting}: of those, the kind is right", f"{named:.0%}", ""
+    yield "Planted ones among the first 50 suspects", f"{first:.0%}"
+    yield f"Listed, among {length:.0f} suspects", f"{listed:.0%}"
+    yield "Of those, the kind is right", f"{named:.0%}"
 
 
-def _hotcoco(files: Files, _: Path, clock: Clock) -> dict[str, Any]:
+def _hotcoco(source: Source, _: Path) -> dict[str, Any]:
     from hotcoco import COCO, COCOeval
 
     def evaluate() -> Any:
@@ -124,50 +122,48 @@ def _hotcoco(files: Files, _: Path, clock: Clock) -> dict[str, Any]:
         return result.stats
 
     with contextlib.redirect_stdout(io.StringIO()):
-        start = clock()
-        truth = COCO(str(files.truth))
-        found = truth.load_res(str(files.results))
+        start = time.perf_counter()
+        truth = COCO(str(source["data"]))
+        found = truth.load_res(str(source["predictions"]))
         numbers = evaluate()
-        seconds, memory = clock() - start, _megabytes()
-        again = _timed(evaluate, clock)
-    return {"all": seconds, "evaluate": again, "numbers": list(numbers), "memory": memory}
+        total, memory = time.perf_counter() - start, _peak_bytes()
+        again = seconds(evaluate)
+    return {"all": total, "evaluate": again, "numbers": list(numbers), "memory": memory}
 
 
-def _first_time(files: Files, workspace: Path, clock: Clock) -> dict[str, Any]:
-    start = clock()
-    audit = _open(files, workspace)
+def _first_time(source: Source, workspace: Path) -> dict[str, Any]:
+    start = time.perf_counter()
+    audit = boxaudit.open(**source, workspace=workspace)
     numbers = astuple(audit.metrics())
-    seconds = clock() - start
-    kinds = _timed(audit.parts.evaluation.matches, clock)
-    return {"all": seconds, "numbers": numbers, "kinds": kinds, "memory": _megabytes()}
+    total = time.perf_counter() - start
+    kinds = seconds(audit.parts.evaluation.matches)
+    return {"all": total, "numbers": numbers, "kinds": kinds, "memory": _peak_bytes()}
 
 
-def _again(files: Files, workspace: Path, clock: Clock) -> dict[str, Any]:
-    start = clock()
-    audit = _open(files, workspace)
+def _again(source: Source, workspace: Path) -> dict[str, Any]:
+    start = time.perf_counter()
+    audit = boxaudit.open(**source, workspace=workspace)
     audit.metrics()
-    seconds = clock() - start
+    total = time.perf_counter() - start
     false = [
-        _timed(lambda label=label: audit.scorecard(Filter(label=label)).detections(n=60), clock)
+        seconds(lambda label=label: audit.scorecard(Filter(label=label)).detections(n=60))
         for label in audit.labels[:6]
     ]
-    edits = []
-    for _ in _edits(audit):
-        edits.append(_timed(audit.metrics, clock))
+    edits = [seconds(audit.metrics) for _ in _edits(audit)]
     return {
-        "all": seconds,
+        "all": total,
         "first false": false[0],
         "false": statistics.median(false[1:]),
         "edit": statistics.median(edits),
     }
 
 
-def _page(files: Files, workspace: Path, clock: Clock) -> list[Row]:
+def _page(source: Source, workspace: Path) -> list[Row]:
     """Every request of every tab and pick, as a filter is changed and as the truth is edited."""
     from dashboard.factory import create_site
     from dashboard.pages.metrics import PAGE
 
-    audit = _open(files, workspace)
+    audit = boxaudit.open(**source, workspace=workspace)
     site = create_site(audit, pages=[PAGE])
     client = site.app.server.test_client()
     headers = {"Authorization": f"Bearer {site.access.token}"}
@@ -181,7 +177,7 @@ def _page(files: Files, workspace: Path, clock: Clock) -> list[Row]:
             "inputs": [{"id": store, "property": "data", "value": view}],
         }
         posts = {f"fragment/{name}": view for name in _PANELS} | {"_dash-update-component": chart}
-        return [_timed(lambda post=post: send(*post), clock) for post in posts.items()]
+        return [seconds(lambda post=post: send(*post)) for post in posts.items()]
 
     def send(path: str, body: dict[str, Any]) -> None:
         nonlocal largest
@@ -204,12 +200,12 @@ def _page(files: Files, workspace: Path, clock: Clock) -> list[Row]:
     rows = [
         (
             f"Metrics page, another {name}: slowest request",
-            f"{_ms(np.max(times))}; all panels together {_ms(np.median(np.sum(times, axis=1)))}",
+            f"{duration(np.max(times))}; all panels together {duration(np.median(np.sum(times, axis=1)))}",
             "100 ms",
         )
         for name, times in clicks.items()
     ]
-    return [*rows, ("Metrics page: largest response", f"{largest / 1e3:.0f} KB", "500 KB")]
+    return [*rows, ("Metrics page: largest response", size(largest), "500 KB")]
 
 
 def _edits(audit: Audit) -> Iterator[None]:
@@ -221,43 +217,18 @@ def _edits(audit: Audit) -> Iterator[None]:
         yield
 
 
-def _open(files: Files, workspace: Path) -> Audit:
-    return boxaudit.open(files.truth, predictions=files.results, workspace=workspace)
-
-
-def _apart(work: Callable[..., Any], *args: Any, **options: Any) -> Any:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(work, *args, **options).result()
-
-
-def _timed(work: Callable[[], Any], clock: Clock) -> float:
-    start = clock()
-    work()
-    return clock() - start
-
-
-def _megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
-def _ms(seconds: float) -> str:
-    return f"{seconds * 1000:,.0f} ms"
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speed", action="store_true", help="only the timings")
-    parser.add_argument("--photos", type=int, default=5_000, help="with 100 detections each")
-    parser.add_argument("--cpu", action="store_true", help="count processor time")
     options = parser.parse_args()
-    clock = time.process_time if options.cpu else time.perf_counter
-    with tempfile.TemporaryDirectory() as folder:
-        rows = list(speed(Path(folder), options.photos, clock))
-        if not options.speed and PPE.is_dir():
-            rows += quality(Path(folder))
-    print(f"| Work, {100 * options.photos:,} detections | Measured | Target |\n|---|---|---|")
-    for row in rows:
-        print(f"| {' | '.join(row)} |")
+    with scratch() as folder:
+        print_table(speed(folder), ("Work, 500,000 detections", "Measured", "Target"))
+        if not options.speed:
+            print_table(quality(folder), (f"ppe-yolo, {3 * _PLANTED} planted mistakes", "Measured"))
 
 
 if __name__ == "__main__":
