@@ -200,7 +200,7 @@ def _page(source: Source, workspace: Path) -> list[Row]:
     rows = [
         (
             f"Metrics page, another {name}: slowest request",
-            f"{duration(np.max(times))}; all panels together {duration(np.median(np.sum(times, axis=1)))}",
+            f"{duration(np.max(times))}; all panels {duration(np.median(np.sum(times, axis=1)))}",
             "100 ms",
         )
         for name, times in clicks.items()

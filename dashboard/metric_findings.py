@@ -38,7 +38,7 @@ ERROR_MEANINGS = {
 
 _FEW_OBJECTS = 100  # below this, a share's 95% interval can be wider than 10 points each way
 _WELL_CALIBRATED = 0.05
-_TRUSTED_F1 = 0.5
+_TRUSTED_F1 = 0.7
 
 
 def decimal(value: float, digits: int = 3, *, signed: bool = False) -> str:
@@ -67,7 +67,7 @@ def classes(card: Scorecard) -> str:
     worst, best = table.iloc[0], table.iloc[-1]
     if (failed := int((table[column] == 0).sum())) > 1:
         absent = np.count_nonzero(table["true"] + table["false"] == 0)
-        why = f" The detector never names {absent:,}." if absent and not card.score else ""
+        why = f" The detector never names {absent:,} of them." if absent and not card.score else ""
         return f"{failed:,} of {len(table):,} classes have {name} 0.{why}"
     figure = f"{name} {decimal(worst[column])} on {count(worst['objects'], 'object')}"
     if worst[column] == best[column]:
@@ -166,7 +166,7 @@ def mistakes(card: Scorecard) -> str:
     if not found:
         return "No confident detection disputes the truth."
     weak = not card.best_threshold()[1] >= _TRUSTED_F1
-    return f"Worth a look: {found}." + " The detector is weak, so doubt it first." * weak
+    return f"Worth a look: {found}." + " This detector is often wrong: doubt it first." * weak
 
 
 def comparison(card: Scorecard, compared: Comparison) -> str:

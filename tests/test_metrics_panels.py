@@ -66,7 +66,7 @@ class Page:
 def test_every_count_opens_as_many_tiles_as_it_says(tmp_path):
     page = Page(with_second_run(plausible(3)), tmp_path)
     markup = "".join(page.fragment(name, tab=tab, score=0.3) for name, tab in TABLES)
-    counts = re.findall(r'data-go="(\?[^"]+)"[^>]*>(?:<strong>|Show all )?(\d+)[< ]', markup)
+    counts = re.findall(r'data-go="(\?[^"]+)"[^>]*>(?:<strong>|All )?(\d+)[< ]', markup)
     heatmap = confusion.figure(page.audit.scorecard(View({"score": 0.3}).filter))["data"][0]
     cells = zip(np.ravel(heatmap["customdata"]), np.ravel(heatmap["text"]), strict=True)
     counts += [(link, text) for link, text in cells if link]

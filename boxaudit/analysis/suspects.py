@@ -88,8 +88,10 @@ def _mistakes(scored: Scored, rows: Ints) -> tuple[Ints, Ints, Floats]:
     support = np.where(found, run.score[np.append(found_by, -1)[box]], 0)
     cases = [kind == Kind.WRONG_CLASS, (kind == Kind.MISPLACED) & ~found]
     mistake = np.select(cases, [MISTAKES.index(SWAPPED), MISTAKES.index(MISPLACED)], 0)
+    # A detector that seldom finds a class is no witness against a label of that class.
+    recall = np.append(scored.tally.recall[scored.truth.label, 0, 0], 0)[box]
     # A loose box beside a true one is more often a poor detection than another object.
-    doubt = np.select(cases, [support, 0], matches.overlap[rows])
+    doubt = np.select(cases, [1 - recall * (1 - support), 0], matches.overlap[rows])
     return mistake, np.where(mistake > 0, box, -1), doubt
 
 

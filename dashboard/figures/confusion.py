@@ -57,6 +57,7 @@ def figure(card: Scorecard, most: int = 24) -> style.Figure:
         "ticktext": [style.text(_short(names[label])) for label in shown],
         "showgrid": False,
         "ticks": "",
+        "minor": {"tick0": 0.5, "dtick": 1, "showgrid": True, "gridcolor": "#8882"},
     }
     part = f" ({most} of {count(len(classes), 'class')})" if len(classes) > most else ""
     return style.figure(

@@ -14,7 +14,7 @@ def audit(tmp_path):
     found = [
         ("bare", "cat", BOX, 0.95),
         ("swapped", "cat", BOX, 0.9),
-        ("shifted", "cat", BOX, 0.85),
+        ("shifted", "cat", BOX, 0.8),
         ("bare", "cat", (11, 10, 20, 20), 0.8),  # the same object again
         ("bare", "dog", (70, 70, 9, 9), 0.1),  # too unsure
         ("sound1", "cat", BOX, 0.6),  # the detector is surer that the truth is right
@@ -71,4 +71,12 @@ def test_many_are_mended_in_one_decision_and_no_object_is_boxed_twice(audit):
 def test_a_detector_that_is_mostly_wrong_casts_no_suspicion(tmp_path):
     found = [(f"{i}", "cat", BOX if i < 5 else (60, 60, 9, 9), 0.8) for i in range(50)]
     audit = audit_of(make_dataset(found, [(f"{i}", "cat", BOX) for i in range(50)]), tmp_path)
+    assert listed(audit).empty
+
+
+def test_a_class_that_the_detector_does_not_know_is_no_swapped_label(tmp_path):
+    truth = [(f"{i}", "cat" if i else "lynx", BOX) for i in range(20)]
+    audit = audit_of(
+        make_dataset([(image, "cat", BOX, 0.9) for image, *_ in truth], truth), tmp_path
+    )
     assert listed(audit).empty
