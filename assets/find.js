@@ -23,8 +23,8 @@
   boxaudit.on("focusin", ".finder .tile", showCloseUp);
 
   // Each batch starts with the cursor on its first tile, so that one key is a whole answer.
-  boxaudit.on("boxaudit:rendered", "#finder-panel", (finder) => {
-    const first = finder.querySelector(".tile");
+  boxaudit.on("boxaudit:rendered", "#finder-panel", (_, { target }) => {
+    const first = target.querySelector(".tile");
     if (!first) return;
     showCloseUp(first);
     moveCursor(first);
@@ -44,10 +44,6 @@
     const waiting = ".tile[data-status=unreviewed]:not(.saving)";
     moveCursor(panel().querySelector(`.cursor ~ ${waiting}`) ?? panel().querySelector(waiting));
   });
-
-  // "Accept, dismiss rest" accepts what is selected, and not a tile that merely has the cursor.
-  const dropCursor = ({ target }) => target.closest?.("[data-action=keep-found]") && moveCursor(null);
-  document.addEventListener("click", dropCursor, true);
 
   // In the capture phase, because tiles.js then looks at the marks to see if the batch is done.
   document.addEventListener(

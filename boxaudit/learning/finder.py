@@ -32,7 +32,6 @@ _BOXED_SHARE = 0.1  # of a patch
 class Proposal:
     photo: int
     box: tuple[float, float, float, float]
-    detection: int | None  # the id of the unreviewed detection whose box this is
     heat: Floats  # (rows, columns) from 0 to 1, over the whole photo
     reason: str
 
@@ -41,10 +40,14 @@ class Proposal:
 class Search:
     proposals: list[Proposal]  # best first
     sources: dict[str, int]  # see `Examples`
-    found: int  # photos with a reviewed box of the class
+    left: int  # photos that were ranked
+
+
+@dataclass(frozen=True)
+class Tally:
+    boxed: int  # photos with a reviewed box of the class
     owners: int  # of those photos
-    absent: int  # photos dismissed, or done without it
-    left: int  # photos that may yet hold it
+    absent: int  # photos in which it was dismissed, or that are done without it
 
 
 class Finder:
@@ -88,7 +91,7 @@ class Finder:
         absent = absent_photos(state, position, holding)
         mentions = self.people.mentions(state)
         hints = Hints.of(state, mentions[mentions["label"] == position], position, holding, absent)
-        examples = gather(state, features, position, known, np.flatnonzero(hints.named))
+        examples = gather(state, features, position, known, np.flatnonzero(hints.named), absent)
         if not examples.objects:
             raise InputError(
                 f"Nothing shows what {label} looks like. Draw one box around one, "
@@ -96,9 +99,9 @@ class Finder:
             )
         likeness = Likeness.fit(features.patches, examples)
 
-        boxed = np.unique(reviewed.photo[reviewed.label == position])
         unsettled = features.indexed & ~state.done & among
-        unsettled[boxed] = unsettled[state.dismissed[state.dismissed[:, 1] == position, 0]] = False
+        unsettled[_boxed(state, position)] = False
+        unsettled[state.dismissed[state.dismissed[:, 1] == position, 0]] = False
         photos = np.flatnonzero(unsettled)
         heat = likeness.heat(photos)
         _cool(heat, photos, features, truth[truth.label == position])
@@ -110,8 +113,19 @@ class Finder:
             _propose(state, features, hints, position, int(photos[at]), heat[at], int(slot))
             for at, slot in zip(short[best], slots[best], strict=True)
         ]
-        owners = np.count_nonzero(np.unique(hints.owner[boxed]) >= 0)
-        return Search(proposals, examples.sources, len(boxed), owners, len(absent), len(photos))
+        return Search(proposals, examples.sources, len(photos))
+
+    def tally(self, label: str) -> Tally:
+        """How far the search for a class has come."""
+        state = self.review.state()
+        position = state.label_index(label)
+        boxed = _boxed(state, position)
+        owners = np.count_nonzero(np.unique(state.dataset.photo_owner[boxed]) >= 0)
+        return Tally(len(boxed), int(owners), len(absent_photos(state, position, boxed)))
+
+
+def _boxed(state: State, label: int) -> Ints:
+    return np.unique(state.reviewed.photo[state.reviewed.label == label])
 
 
 def _cool(heat: Floats, photos: Ints, features: Features, boxes: Boxes) -> None:
@@ -130,11 +144,10 @@ def _propose(
     grid = relative(heat[:used].reshape(features.patches.shape[photo]), slot)
     box = (box_around(grid, slot) * np.tile(state.dataset.sizes[photo], 2)).round(2)
     # A detection's edges are finer than patches, and confirming it leaves no second box.
-    detections, detection = state.dataset.detections, None
+    detections = state.dataset.detections
     rows = detections.in_photos(photo)
     rows = rows[(detections.label[rows] == label) & (state.verdict[rows] == Verdict.UNREVIEWED)]
     rows = rows[iou(detections.xywh[rows], box) >= _SAME_OBJECT_IOU]
     if len(rows):
-        row = rows[np.nan_to_num(detections.score[rows]).argmax()]
-        box, detection = detections.xywh[row], int(detections.id[row])
-    return Proposal(photo, tuple(box.tolist()), detection, grid, hints.reason(photo))
+        box = detections.xywh[rows[np.nan_to_num(detections.score[rows]).argmax()]]
+    return Proposal(photo, tuple(box.tolist()), grid, hints.reason(photo))

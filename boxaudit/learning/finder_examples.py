@@ -37,7 +37,7 @@ class Examples:
     absent: Ints  # rows of photos without the class
 
 
-def gather(state: State, features: Features, label: int, known: Boxes, named: Ints) -> Examples:
+def gather(state: State, features: Features, label: int, known: Boxes, named: Ints, absent: Ints) -> Examples:
     """`known` are the boxes to be trusted, of any class. Captions name it in the photos `named`."""
     known = known[features.indexed[known.photo]]
     own = known[known.label == label]
@@ -46,7 +46,6 @@ def gather(state: State, features: Features, label: int, known: Boxes, named: In
     objects = _weighted(features.reference_patches, references, features.foreground[references])
     objects += _in_boxes(features, own[_spaced(np.arange(len(own)), _BOXES)])
     sources = {"reference": int(is_own.sum()), "box": len(own)}
-    absent = absent_photos(state, label, own.photo)
     if not objects:
         captioned = np.setdiff1d(named[features.indexed[named]], absent)[:_GUESSES]
         detected = _best_detections(state, features, label, absent)

@@ -12,7 +12,7 @@ from boxaudit.review.state import State
 # Each is in units of likeness, where a typical object of the class has about 3.
 _NAMED, _HINTED = 1.5, 0.3
 _DETECTED = 1.0
-_OWNED, _OWNER_MISSES = 1.2, 0.3
+_OWNED, _OWNER_SAYS, _OWNER_MISSES = 1.2, 0.8, 0.3
 _ENOUGH_PHOTOS = 2  # of an owner, to be sure that they have the class
 
 
@@ -55,7 +55,7 @@ class Hints:
         standing = certain & ~np.isin(photo, absent)
         says = by_owner(mentions["owner"].to_numpy()[standing]) > 0
         doubt = _OWNER_MISSES * np.log1p(by_owner(owner[absent]))
-        of_owner = np.where(has > 0, _OWNED, _OWNED * says - doubt) * _clustering(owner, holding)
+        of_owner = np.where(has > 0, _OWNED, _OWNER_SAYS * says - doubt) * _clustering(owner, holding)
         return cls(named, detected, owner, has, of_photo, of_owner)
 
     def order(self, photos: Ints, likeness: Floats, new_owners: bool, spare: int = 1) -> Ints:

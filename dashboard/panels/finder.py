@@ -63,6 +63,7 @@ def layout(audit: Audit) -> html.Section:
             key="x",
             title="Accept the selected tiles, and dismiss the other undecided ones",
             action="keep-found",
+            rest="too",
         ),
         ui.button(
             "Draw", symbol="pencil", key="e", title="Open in the editor", edit="", needs="items"
@@ -89,6 +90,11 @@ def wire(site: Site) -> None:
     def finder(audit: Audit, view: View) -> str:
         label = view.filter.label
         return _batch(audit, view, label) if label else _classes(audit)
+
+    @site.fragment("finder-tally", follows=("label",), live=True)
+    def tally(audit: Audit, view: View) -> str:
+        label = view.filter.label
+        return render("finder-tally.html", tally=audit.parts.finder.tally(label)) if label else ""
 
     site.action("accept-found")(lambda audit, order: _answer(audit, order.items, []))
     site.action("dismiss-found")(lambda audit, order: _answer(audit, [], order.items))
@@ -143,7 +149,8 @@ def _batch(audit: Audit, view: View, label: str) -> str:
         return render("finder-waiting.html", label=label, reason=str(error), status=status)
     tiles = []
     for found in search.proposals[start:]:
-        tile = Tile(found.photo, found.box, label=label, note=found.reason, status="unreviewed")
+        note = " · ".join(filter(None, [dataset.photos["owner"].iat[found.photo], found.reason]))
+        tile = Tile(found.photo, found.box, label=label, note=note, status="unreviewed")
         close = framing(dataset, tile, side=448)
         data = {"draw": label, "close": close.url, "place": close.box, "aspect": str(close.aspect)}
         tiles.append(replace(tile, overlay=_heat_url(found.heat), data=data))
