@@ -37,7 +37,9 @@ class Examples:
     absent: Ints  # rows of photos without the class
 
 
-def gather(state: State, features: Features, label: int, known: Boxes, named: Ints, absent: Ints) -> Examples:
+def gather(
+    state: State, features: Features, label: int, known: Boxes, named: Ints, absent: Ints
+) -> Examples:
     """`known` are the boxes to be trusted, of any class. Captions name it in the photos `named`."""
     known = known[features.indexed[known.photo]]
     own = known[known.label == label]

@@ -55,7 +55,9 @@ class Hints:
         standing = certain & ~np.isin(photo, absent)
         says = by_owner(mentions["owner"].to_numpy()[standing]) > 0
         doubt = _OWNER_MISSES * np.log1p(by_owner(owner[absent]))
-        of_owner = np.where(has > 0, _OWNED, _OWNER_SAYS * says - doubt) * _clustering(owner, holding)
+        of_owner = np.where(has > 0, _OWNED, _OWNER_SAYS * says - doubt) * _clustering(
+            owner, holding
+        )
         return cls(named, detected, owner, has, of_photo, of_owner)
 
     def order(self, photos: Ints, likeness: Floats, new_owners: bool, spare: int = 1) -> Ints:

@@ -10,13 +10,13 @@ from boxaudit.features.patches import Patches, unit
 from boxaudit.learning.finder_examples import Example, Examples
 
 _RIVALS_WEIGHT = 0.1
-_MISTAKES_WEIGHT = 0.2
+_MISTAKES_WEIGHT = 0.05
 _MISTAKES_A_PHOTO = 6
 _FEW_PHOTOS = 20  # this many dismissals have half of that weight
-_BEST_OF_EXAMPLE = 4  # patches
+_BEST_OF_EXAMPLE = 3  # patches
 _WORST_OF_PHOTO = 3
 _BEST_OF_PHOTO = 6
-_SHARPNESS = 5
+_SHARPNESS = 4
 _RIDGE = 0.5
 
 

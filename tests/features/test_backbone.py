@@ -44,9 +44,9 @@ def file():
 
 def test_the_graph_gives_the_values_of_the_reference_implementation(file):
     rows, expected = [*map(int, REFERENCE)], np.array([*REFERENCE.values()])
-    assert Backbone(file, int8=False).tokens(picture())[rows] == pytest.approx(expected, abs=5e-3)
-    cosines = (unit(Backbone(file).tokens(picture())[rows]) * unit(expected)).sum(axis=1)
-    assert cosines.mean() > 0.97
+    exact = Backbone(file, int8=False).tokens(picture())
+    assert exact[rows] == pytest.approx(expected, abs=5e-3)
+    assert (unit(Backbone(file).tokens(picture())) * unit(exact)).sum(axis=1).mean() > 0.97
 
 
 def test_weights_from_a_folder_need_no_hub_and_take_under_40_kb_a_photo(index, file, monkeypatch):
@@ -59,7 +59,9 @@ def test_weights_from_a_folder_need_no_hub_and_take_under_40_kb_a_photo(index, f
     assert sum(table.stat().st_size for table in index.folder.glob("*.table")) < 3 * 40_000
 
 
-def test_with_no_hub_the_index_is_classical_until_there_are_weights(index, file, monkeypatch, caplog):
+def test_with_no_hub_the_index_is_classical_until_there_are_weights(
+    index, file, monkeypatch, caplog
+):
     def offline(*_):
         raise ConnectionError
 

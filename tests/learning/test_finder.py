@@ -15,7 +15,9 @@ FIRST, SECOND, *_ = RED
 @pytest.fixture
 def make(tmp_path):
     def make(detections=(), scenes=SCENES, **more):
-        audit = audit_of(painted(tmp_path / "data", scenes, detections, **more), tmp_path / "review")
+        audit = audit_of(
+            painted(tmp_path / "data", scenes, detections, **more), tmp_path / "review"
+        )
         audit.index()
         return audit
 
