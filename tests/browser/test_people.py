@@ -100,6 +100,20 @@ def test_a_decision_changes_the_ranking_and_moves_no_node(serve, visit, workspac
     assert places(page).items() <= dragged.items()
 
 
+def test_the_ranking_leads_to_the_finder_and_back(serve, visit, indexed):
+    page = visit(serve(), "people")
+    expect(page.locator(".unsearched")).to_contain_text("15 classes not searched yet")
+    label = page.locator(".case h2").inner_text()
+    page.keyboard.press("n")
+    expect(page.locator(".finder .tile").first).to_have_attribute("data-label", label)
+    assert "new_owners=1" in page.url
+    page.keyboard.press("x")
+    expect(page.locator("#toast")).to_contain_text("Dismissed")
+    page.locator("nav [data-page=people]").click()
+    expect(page.locator(".unsearched")).to_contain_text("14 classes not searched yet")
+    expect(page.locator(".case h2")).to_have_text(label)
+
+
 def test_a_wrong_caption_is_dismissed_from_the_grid(serve, visit, workspace):
     page = visit(serve(), "people?score=1")
     photos = page.locator(".tile")
