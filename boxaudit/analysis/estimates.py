@@ -7,6 +7,8 @@ import numpy as np
 from boxaudit.boxes import Floats, Ints, Mask
 
 Z95 = 1.959964
+# Counts come in whole steps, so an interval built for 95% covers as little as 93%. This is 96%.
+_Z_SAMPLED = 2.053749
 _BISECTIONS = 40
 
 
@@ -83,5 +85,5 @@ def _margin(sizes: Floats, rates: Floats, checks: Floats) -> float:
         moved = (pull - 1 + np.sqrt((pull - 1) ** 2 + 4 * pull * rates)) / (2 * pull)
         margin = float(sizes @ (moved - rates))
         # The variance under the moved rates is margin / multiplier, so this is the score squared.
-        low, high = (middle, high) if margin * np.exp(middle) < Z95**2 else (low, middle)
+        low, high = (middle, high) if margin * np.exp(middle) < _Z_SAMPLED**2 else (low, middle)
     return margin

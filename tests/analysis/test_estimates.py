@@ -11,7 +11,7 @@ from boxaudit.analysis.estimates import Estimate
 @pytest.mark.parametrize(("found", "checks"), [(0, 1), (0, 40), (3, 40), (20, 40), (40, 40)])
 def test_one_stratum_gives_wilsons_interval(found, checks):
     total = estimates.stratified_total(*np.array([[1000], [found / checks], [checks]]))
-    wilson = binomtest(found, checks).proportion_ci(method="wilson")
+    wilson = binomtest(found, checks).proportion_ci(0.96, method="wilson")
     assert total.estimate == pytest.approx(1000 * found / checks)
     assert (total.low, total.high) == pytest.approx(1000 * np.array(wilson), abs=1e-3)
 
@@ -19,7 +19,7 @@ def test_one_stratum_gives_wilsons_interval(found, checks):
 def test_large_samples_give_the_textbook_interval():
     sizes, rates, checks = np.array([[5e6, 1e6], [0.1, 0.6], [4e4, 3e4]])
     total = estimates.stratified_total(sizes, rates, checks)
-    margin = 1.96 * np.sqrt(np.sum(sizes**2 * rates * (1 - rates) / checks))
+    margin = 2.054 * np.sqrt(np.sum(sizes**2 * rates * (1 - rates) / checks))
     assert (total.high - total.low) / 2 == pytest.approx(margin, rel=1e-3)
 
 

@@ -31,7 +31,7 @@ CLUES = {
     # layout
     "score": Clue(1, 0.3, _SCORE),
     "faint": Clue(0.5, 0.3, _SCORE),
-    "size": Clue(0, 0.35, ("Size of real ones", "Size of wrong ones")),
+    "size": Clue(0, 0.7, ("Size of real ones", "Size of wrong ones")),
     "odd size": Clue(-0.2, 0.2, _SHAPE),
     "odd shape": Clue(-0.2, 0.2, _SHAPE),
     "crowd": Clue(0, 0.4, ("One of several", "One of several")),
@@ -59,7 +59,6 @@ CLUES = {
     "on rejected": Clue(-1.5, 1, ("", "On a rejected box")),
     "on other class": Clue(-1, 1, ("", "Other class there")),
     "rejected in photo": Clue(-0.3, 0.5, ("", "Wrong in this photo")),
-    "confirmed in photo": Clue(0.3, 0.5, ("Real in this photo", "")),
     "confirmed for owner": Clue(1, 0.7, _OWNER),
     "rejected for owner": Clue(-0.3, 0.3, _OWNER),
     "like confirmed": Clue(4, 2, _VERDICTS),

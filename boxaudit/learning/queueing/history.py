@@ -45,8 +45,9 @@ class History:
         for side, (verdict, sign) in enumerate({"confirmed": 1, "rejected": -1}.items()):
             given = evidence == sign
             in_photo = np.bincount(self._sighting[given], minlength=len(self._holding))
-            beside = in_photo.astype(np.float32).take(self._sighting) - given
-            clues[f"{verdict} in photo"] = np.log1p(beside)
+            if sign < 0:
+                beside = in_photo.astype(np.float32).take(self._sighting) - given
+                clues["rejected in photo"] = np.log1p(beside)
             if self._owned.any():
                 shows = (in_photo > 0) & self._owned
                 elsewhere = np.bincount(self._holding, shows).take(self._holding) - shows
