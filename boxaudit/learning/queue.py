@@ -99,6 +99,10 @@ class Queue:
         waiting = mask & (state.verdict == Verdict.UNREVIEWED)
         return alike.find(boxes, lesson.learner.vectors, given, waiting, chance)
 
+    def prepare(self) -> None:
+        """Put the clues into the cache, so that no reviewer waits for them."""
+        self._learner(self.index.features(), self._people.reading())
+
     def _now(self) -> tuple[State, _Lesson]:
         """Threads that ask after one decision wait for the first of them, and share its answer."""
         with self._learning:
