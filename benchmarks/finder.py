@@ -1,12 +1,12 @@
 """Find missed, worked by a simulated reviewer who alone sees the truth.
 
-python -m benchmarks.finder [--speed]
+python -m benchmarks.finder [--speed | --demo]
 """
 
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,70 +14,55 @@ import numpy as np
 import pandas as pd
 
 import boxaudit
-from benchmarks import synthetic
+from benchmarks.inputs import ROOT, VAST, Source, indexed, scratch, synthetic
+from benchmarks.measuring import duration, p95, print_table
 from boxaudit.audit import Audit
 from boxaudit.boxes import XYWH, iou
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
 BATCH = 12
+GROUP = 8
 Row = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
 class Trial:
-    """An indexed data set, which each reviewer gets unreviewed and without its truth."""
+    source: Source
+    workspace: Path  # indexed
+    informed: Audit  # with the truth: only the reviewer looks at it
 
-    data: Path
-    truth: pd.DataFrame
-    workspace: Path
-
-    def fresh(self) -> Audit:
-        folder = Path(tempfile.mkdtemp(dir=self.workspace.parent))
-        (folder / "cache").symlink_to(self.workspace / "cache")
-        return boxaudit.open(self.data, workspace=folder)
-
-
-def prepare(data: Path, truth: Path, workspace: Path) -> Trial:
-    boxaudit.open(data, workspace=workspace).index()
-    answers = boxaudit.open(data, truth=truth, workspace=workspace.with_suffix(".truth")).truth
-    return Trial(data, answers, workspace)
+    @contextmanager
+    def unreviewed(self) -> Iterator[Audit]:
+        with scratch() as folder:
+            (folder / "cache").symlink_to(self.workspace / "cache")
+            yield boxaudit.open(**self.source, workspace=folder)
 
 
-def find_pairs(trial: Trial, *, redraws: bool, tiles: int = 120) -> pd.DataFrame:
-    """Each class from no review. For each tile: its place, its IoU or NaN, and its batch's time."""
-    seen = []
-    for label, truth in trial.truth.groupby("label"):
-        audit = trial.fresh()
-        audit.find(label, 1)  # loads the index
-        boxes = {image: rows[XYWH].to_numpy() for image, rows in truth.groupby("image")}
-        for first in range(0, tiles, BATCH):
-            start = time.perf_counter()
-            batch = audit.find(label, BATCH)
-            seconds = time.perf_counter() - start
-            for place, (image, *box) in enumerate(batch.itertuples(index=False), first):
-                overlap = np.nan
-                if image in boxes:
-                    overlaps = iou(boxes[image], np.array(box))
-                    overlap = overlaps.max()
-                    audit.add(image, label, boxes[image][overlaps.argmax()] if redraws else box)
-                seen.append((place, overlap, seconds))
-            audit.dismiss([image for image in batch["image"] if image not in boxes], label)
-    return pd.DataFrame(seen, columns=["place", "iou", "seconds"])
+def find_pairs(
+    audit: Audit, label: str, truth: pd.DataFrame, redraws: bool
+) -> Iterator[tuple[int, float]]:
+    """The place of each right photo among the first 120 tiles, and the IoU of its proposed box."""
+    boxes = {image: rows[XYWH].to_numpy() for image, rows in truth.groupby("image")}
+    for first in range(0, 120, BATCH):
+        batch = audit.find(label, BATCH)
+        for place, (image, *box) in enumerate(batch.itertuples(index=False), first):
+            if image in boxes:
+                overlaps = iou(boxes[image], np.array(box))
+                audit.add(image, label, boxes[image][overlaps.argmax()] if redraws else box)
+                yield place, overlaps.max()
+        audit.dismiss([image for image in batch["image"] if image not in boxes], label)
 
 
-def hunt_totem(trial: Trial, size: int = 8, most: int = 3000) -> Iterator[tuple[int, int, tuple]]:
+def hunt_totem(audit: Audit, truth: pd.DataFrame) -> Iterator[tuple[int, int, list[str]]]:
     """Tiles seen, photos opened and the leading class with its owners, after each batch.
 
-    A first batch for each class, and then always the class that is nearest to `size` owners among
-    those that have been looked for least. A class with more owners than that is let go.
+    Classes take turns at a batch, those with more owners first, until they have too many.
     """
-    audit, tiles, opened = trial.fresh(), 0, set()
-    in_photo = dict(list(trial.truth.groupby("image")))
-    batches = dict.fromkeys(audit.labels, 0)
-    while tiles < most:
-        ranking = audit.totems(size, "reviewed")
+    tiles = opened = 0
+    in_photo = dict(list(truth.groupby("image")))
+    batches, ranking = dict.fromkeys(audit.labels, 0), audit.totems(GROUP, "reviewed")
+    while tiles < 3000:
         owners = dict(zip(ranking["label"], ranking["owner_count"], strict=True))
-        hopeful = [label for label in batches if owners.get(label, 0) <= size]
+        hopeful = [label for label in batches if owners.get(label, 0) <= GROUP]
         label = min(hopeful, key=lambda name: (batches[name], -owners.get(name, 0)))
         batches[label] += 1
         for image in audit.find(label, BATCH, new_owners=True)["image"]:
@@ -88,36 +73,39 @@ def hunt_totem(trial: Trial, size: int = 8, most: int = 3000) -> Iterator[tuple[
             for name, *box in in_photo[image][["label", *XYWH]].itertuples(index=False):
                 audit.add(image, name, box)
             audit.mark_done(image)
-            opened.add(image)
-        yield tiles, len(opened), leader(audit.totems(size, "reviewed"))
+            opened += 1
+        ranking = audit.totems(GROUP, "reviewed")
+        yield tiles, opened, leader(ranking)
 
 
-def leader(ranking: pd.DataFrame) -> tuple:
-    return (ranking["label"][0], *sorted(ranking["owners"][0])) if len(ranking) else ()
+def leader(ranking: pd.DataFrame) -> list[str]:
+    return [ranking["label"][0], *sorted(ranking["owners"][0])] if len(ranking) else []
 
 
-def quality(trial: Trial, answer: tuple) -> Iterator[Row]:
-    pairs = len(trial.truth.drop_duplicates(["image", "label"]))
-    for redraws, how in [(True, "right boxes redrawn"), (False, "boxes accepted as proposed")]:
-        seen = find_pairs(trial, redraws=redraws)
-        right = seen.dropna()
-        early = (right["place"] < 48).sum() / pairs
-        found = f"{early:.1%} and {len(right) / pairs:.1%}"
-        yield f"Pairs found in 48 and 120 tiles a class, {how}", found, "75% and 92%"
-        yield f"Proposed boxes at IoU 0.3, {how}", f"{(right['iou'] >= 0.3).mean():.1%}", "70%"
-    steps = list(hunt_totem(trial))
-    wrong = [i for i, (*_, first) in enumerate(steps) if first != answer]
-    first = next((step for step in steps if step[2] == answer), None)
-    lasting = steps[wrong[-1] + 1] if wrong[-1] + 1 < len(steps) else None
-    for work, step in [("Totem first, with the right owners", first), ("...for good", lasting)]:
-        cost = f"{step[0]:,} tiles, {step[1]:,} photos" if step else "not reached"
-        yield work, cost, "1,500 tiles, 400 photos"
+def quality(trial: Trial) -> Iterator[Row]:
+    truth = trial.informed.truth
+    pairs = len(truth.drop_duplicates(["image", "label"]))
+    for redraws, how in [(True, "boxes redrawn"), (False, "boxes accepted as proposed")]:
+        found = []
+        for label, boxes in truth.groupby("label"):
+            with trial.unreviewed() as audit:
+                found += find_pairs(audit, str(label), boxes, redraws)
+        places, overlaps = np.transpose(found)
+        shares = f"{(places < 48).sum() / pairs:.1%} and {len(places) / pairs:.1%}"
+        yield f"Pairs found in 48 and 120 tiles a class, {how}", shares, "75% and 92%"
+        yield f"Proposed boxes at IoU 0.3, {how}", f"{(overlaps >= 0.3).mean():.1%}", "70%"
+    answer, cost = leader(trial.informed.totems(GROUP, "truth")), ""
+    with trial.unreviewed() as audit:
+        for tiles, opened, first in hunt_totem(audit, truth):
+            cost = (cost or f"{tiles:,} tiles, {opened:,} photos") if first == answer else ""
+    work = "Totem first with the right eight, and still so at 3,000 tiles"
+    yield work, cost or "not reached", "1,500 tiles, 400 photos"
 
 
-def next_batch(audit: Audit, labels: list[str]) -> str:
+def next_batch(audit: Audit) -> str:
     """The time of `find` just after verdicts, as they pile up."""
     seconds = []
-    for label in labels:
+    for label in audit.labels[:4]:
         batch = audit.find(label, BATCH)
         for _ in range(10):
             for image, *box in batch[:4].itertuples(index=False):
@@ -126,44 +114,29 @@ def next_batch(audit: Audit, labels: list[str]) -> str:
             start = time.perf_counter()
             batch = audit.find(label, BATCH)
             seconds.append(time.perf_counter() - start)
-    median, high = np.percentile(seconds, [50, 95]) * 1000
-    return f"{median:.0f} ms (95th percentile {high:.0f})"
+    return f"{duration(float(np.median(seconds)))}; 95th percentile {duration(p95(seconds))}"
 
 
-def large(scratch: Path) -> Audit:
-    """5,000 photos with 500,000 detections. The photos differ, so each has its own patches."""
-    files = synthetic.write_coco(scratch / "large", pictures=True, owners=100)
-    for number, photo in enumerate(sorted(files.images.rglob("*.jpg"))):
-        content = photo.read_bytes() + str(number).encode()
-        photo.unlink()
-        photo.write_bytes(content)
-    audit = boxaudit.open(
-        files.truth, predictions=files.results, images=files.images, workspace=scratch / "large-w"
-    )
-    audit.index()
-    return audit
-
-
-def speed(trial: Trial, scratch: Path) -> Iterator[Row]:
-    audit = trial.fresh()
-    yield "Next batch of the finder, vast-mc2", next_batch(audit, audit.labels[:5]), "100 ms"
-    audit = large(scratch)
-    work = "Next batch of the finder, 5,000 photos and 500,000 detections"
-    yield work, next_batch(audit, audit.labels[:3]), "500 ms"
+def speed() -> Iterator[Row]:
+    sizes = [
+        ("vast-mc2", VAST, "100 ms"),
+        ("5,000 photos, 500,000 detections", synthetic(), "500 ms"),
+    ]
+    for name, source, target in sizes:
+        with indexed(source) as workspace:
+            audit = boxaudit.open(**source, workspace=workspace)
+            yield f"Next batch of the finder, {name}", next_batch(audit), target
 
 
 def main() -> None:
-    print("| Work | Measured | Target |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        scratch, data, truth = Path(folder), DATA / "vast-mc2", DATA / "vast-mc2-truth.json"
-        trial = prepare(data, truth, scratch / "indexed")
-        if "--speed" in sys.argv:
-            rows = speed(trial, scratch)
-        else:
-            informed = boxaudit.open(data, truth=truth, workspace=scratch / "informed")
-            rows = quality(trial, leader(informed.totems(8, "truth")))
-        for row in rows:
-            print(f"| {' | '.join(row)} |", flush=True)
+    if "--speed" in sys.argv:
+        print_table(speed())
+        return
+    source = {"data": ROOT / "data" / "demo"} if "--demo" in sys.argv else VAST
+    truth = source["data"].with_name(f"{source['data'].name}-truth.json")
+    with indexed(source) as workspace, scratch() as other:
+        informed = boxaudit.open(**source, truth=truth, workspace=other)
+        print_table(quality(Trial(source, workspace, informed)))
 
 
 if __name__ == "__main__":
