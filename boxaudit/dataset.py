@@ -24,6 +24,27 @@ _no_rows = partial(pd.DataFrame, dtype="str")
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """Where each detection of the run under review stands in the user's files."""
+
+    format: str
+    folder: Path
+    files: tuple[str, ...]  # relative to `folder`; none for a DataFrame
+    file: Ints  # (detections,) position in `files`
+    line: Ints  # (detections,) line, or number of the entry, from 1
+    score_at: int = -1  # in a line of text, the score's position from the end
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a data set was read from."""
+
+    options: str = ""  # a digest of what the user asked for
+    stamps: Mapping[str, str] = field(default_factory=dict)  # of each path that was looked at
+    protected: tuple[str, ...] = ()  # files and folders that are never written to
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Photos, their detections and truth, and all that came with them.
 
@@ -46,6 +67,9 @@ class Dataset:
     label_ids: tuple[SourceId, ...] = ()
     truth_ids: tuple[SourceId, ...] = ()
     signature: str = ""  # changes whenever a source file or option does: a key for caches
+    source_labels: Mapping[str, str] = field(default_factory=dict)  # of classes renamed to differ
+    origin: Origin | None = None
+    provenance: Provenance = field(default_factory=Provenance)
 
     @cached_property
     def detections(self) -> Boxes:

@@ -35,3 +35,6 @@ TAUGHT_LABELS = 5_000
 
 BROWSE_EXAMPLES = 300
 """Positive and negative examples of one search."""
+
+LISTED_PROBLEMS = 10_000
+"""Rows of one source that are listed for the same fault. Further ones are counted."""

@@ -1,0 +1,96 @@
+"""Lists of class names, and the order that they give to a set of annotations."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from boxaudit import limits
+from boxaudit.errors import InputError
+from boxaudit.formats import text, yolo
+from boxaudit.formats.annotations import Annotations, Problem
+from boxaudit.formats.files import Files, natural
+from boxaudit.formats.tables import decoded
+
+NAMES = (
+    "obj.names",
+    "classes.names",
+    "classes.txt",
+    "labels.txt",
+    "_darknet.labels",
+    "data.yaml",
+    "dataset.yaml",
+)
+
+
+def read(file: Path, files: Files) -> list[str]:
+    """A name a line, with or without its number before it, or the `names` of a YAML file."""
+    if file.suffix.lower() in yolo.SUFFIXES:
+        return yolo.classes(file, files)
+    lines = decoded(file, files.read(file, limits.SMALL_FILE_BYTES)).split("\n")
+    names = list(filter(None, map(str.strip, lines)))
+    if len(names) > limits.CLASSES:
+        raise InputError(f"{file} has more than the limit of {limits.CLASSES:,} classes.")
+    numbered = [re.fullmatch(rf"{at}[\s:,]+(.+)", name) for at, name in enumerate(names[:3])]
+    if names and all(numbered):
+        return [re.sub(r"^[0-9]+[\s:,]+", "", name) for name in names]
+    return names
+
+
+def nearest(folders: Sequence[Path], files: Files) -> list[str]:
+    """The list in the first of these folders to have one."""
+    for file in (folder / name for folder in folders for name in NAMES):
+        if file.suffix == ".yaml" and not yolo.is_layout(files.peek(file)):
+            continue
+        if files.is_file(file):
+            return read(file, files)
+    return []
+
+
+def ordered(found: Annotations, listed: Sequence[str] = ()) -> Annotations:
+    """With classes in their final order: their own, else the list's, else alphabetical."""
+    if found.declared:
+        return found
+    used = [found.labels[at] for at in np.unique(found.boxes.label)]
+    if not found.numbered:
+        labels = list(dict.fromkeys([*listed, *sorted(used, key=natural)]))
+        return replace(found.relabelled(labels, found.labels), declared=bool(listed))
+    numbers = sorted(set(map(int, used)))
+    positions = found.format in (text.FORMAT, yolo.FORMAT)
+    if not listed and not positions:
+        return replace(found.relabelled(list(map(str, numbers)), found.labels), label_ids=numbers)
+    start = int(not positions and bool(numbers) and numbers[0] > 0 and numbers[-1] == len(listed))
+    beyond = [number for number in numbers if not start <= number < start + len(listed)]
+    if listed and beyond:
+        reason = f"Added a class for each number that the class list lacks: {beyond[:20]}"
+        found = found.reporting(Problem(found.path, 0, reason))
+    if positions:
+        beyond = list(range(len(listed), max(beyond, default=-1) + 1))
+    keys = list(map(str, [*range(start, start + len(listed)), *beyond]))
+    named = [*listed, *map(str, beyond)]
+    return replace(found.relabelled(keys, found.labels), labels=named, declared=True)
+
+
+def distinct(found: Annotations) -> tuple[Annotations, dict[str, str]]:
+    """Classes that share a name told apart, and the first name of each that was changed.
+
+    The one with most boxes keeps the name: Roboflow adds an empty class named like a real one.
+    """
+    repeats, taken = Counter(found.labels), set()
+    labels, renamed = list(found.labels), {}
+    boxes = np.bincount(found.boxes.label, minlength=len(labels))
+    for at in np.argsort(-boxes, kind="stable").tolist():
+        name = labels[at]
+        while labels[at] in taken or (labels[at] != name and labels[at] in repeats):
+            labels[at] += f" ({found.label_ids[at] if found.label_ids else at})"
+        taken.add(labels[at])
+        if labels[at] != name:
+            renamed[labels[at]] = name
+    problems = [
+        Problem(found.path, 0, f"Two classes are called {name!r}; one is shown as {shown!r}")
+        for shown, name in renamed.items()
+    ]
+    return replace(found, labels=labels).reporting(*problems), renamed

@@ -1,0 +1,88 @@
+"""Each photo's upright size, and boxes in its pixels."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from boxaudit import photos
+from boxaudit.boxes import Ints
+from boxaudit.errors import InputError
+from boxaudit.formats.annotations import Annotations, Problem
+from boxaudit.formats.files import Files
+
+_NOMINAL_SIDE = 1000
+_ENDINGS = {b"\xff\xd8": b"\xff\xd9", b"\x89P": b"IEND\xaeB`\x82", b"GI": b";"}
+
+
+def measure(
+    paths: Sequence[str], sets: Sequence[Annotations], files: Files
+) -> tuple[Ints, list[Problem]]:
+    """(photos, 2) sizes: the file's own, else the first that a set declares, else 0."""
+    sizes, problems = np.zeros((len(paths), 2), np.int64), []
+    for row, path in enumerate(files.each("Measuring photos", paths)):
+        if not path:
+            continue
+        try:
+            if not files.is_file(Path(path)):
+                raise InputError("The photo cannot be read: it is not an ordinary file")
+            sizes[row] = photos.upright_size(path)
+            if not _ends_well(path):
+                photos.decode(path, at_least=1)
+        except InputError as error:
+            problems.append(Problem(path, 0, str(error)))
+    measured = sizes.all(axis=1)
+    for found in sets:
+        declared = found.size_array()
+        differing = measured & declared.all(axis=1) & (declared != sizes).any(axis=1)
+        for row in np.flatnonzero(differing).tolist():
+            said, real = (" by ".join(map(str, s[row].tolist())) for s in (declared, sizes))
+            swapped = (declared[row, ::-1] == sizes[row]).all()
+            doubt = "boxes may be drawn on the unturned photo" if swapped else "boxes may not fit"
+            reason = f"{found.images[row]} is declared as {said}, but is {real} upright: {doubt}"
+            problems.append(Problem(found.file_of(row), 0, reason))
+        sizes = np.where(sizes > 0, sizes, declared)
+    return sizes, problems
+
+
+def assumed(sizes: Ints, sets: Sequence[Annotations]) -> tuple[Ints, list[str]]:
+    """Sizes for photos that have none, where fractions need one, and a note that says so."""
+    unknown, filled = ~sizes.all(axis=1), [found for found in sets if len(found.boxes)]
+    relative = [found for found in filled if found.fractions]
+    if not relative or not unknown.any():
+        return sizes, []
+    if not unknown.all():
+        known, photos = np.unique(sizes[~unknown], axis=0, return_counts=True)
+        size = known[photos.argmax()]
+    elif len(relative) == len(filled):
+        size = np.full(2, _NOMINAL_SIDE)
+    else:
+        raise InputError(
+            f"{relative[0].path} gives boxes as fractions of photos whose sizes are unknown, so "
+            "they cannot be compared with pixels. Pass --images."
+        )
+    note = f"Photos of unknown size are taken as {size[0]} by {size[1]} pixels."
+    return np.where(unknown[:, None], size, sizes), [note]
+
+
+def in_pixels(found: Annotations, sizes: Ints) -> Annotations:
+    if not found.fractions:
+        return found
+    xywh = (found.boxes.xywh * np.tile(sizes, 2)[found.boxes.photo]).round(9)
+    boxes = replace(found.boxes, xywh=xywh, area=xywh[:, 2] * xywh[:, 3])
+    return replace(found, boxes=boxes, fractions=False)
+
+
+def _ends_well(path: str) -> bool:
+    """A photo that ends as its format should is not cut short, and need not be decoded to tell."""
+    with Path(path).open("rb") as stream:
+        start = stream.read(6)
+        length = stream.seek(0, os.SEEK_END)
+        stream.seek(max(length - 32, 0))
+        if start[:2] == b"BM":
+            return length >= int.from_bytes(start[2:], "little")
+        return start[:2] not in _ENDINGS or stream.read().rstrip(b"\0").endswith(
+            _ENDINGS[start[:2]]
+        )

@@ -1,0 +1,116 @@
+"""Writing files into a folder: all or none, only inside it, and never over the user's data."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from boxaudit.dataset import Dataset
+from boxaudit.errors import InputError
+
+
+@contextmanager
+def staged(folder: Path, dataset: Dataset, *, kind: str, overwrite: bool) -> Iterator[Path]:
+    """An empty folder to write in, whose files move to `folder` when all went well.
+
+    With `overwrite`, files of an earlier write of the same `kind` that this one lacks go too:
+    a stale label file would be trained on. Nothing else in the folder is touched.
+    """
+    folder = Path(os.path.realpath(folder.expanduser()))
+    protected = [Path(path).resolve() for path in dataset.provenance.protected]
+    try:
+        _require_apart(folder, set(protected))
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. Choose a folder.")
+        beside = next(place for place in (folder, *folder.parents) if place.exists())
+        scratch = beside / f".boxaudit-{secrets.token_hex(4)}"
+        draft = scratch / "new"
+        draft.mkdir(parents=True)
+        try:
+            yield draft
+            names = _names(draft)
+            record = f".boxaudit-{kind}"
+            if len(names) > 1:
+                (draft / record).write_text("\n".join(names), "utf-8")
+                names.append(record)
+            if folder.exists():
+                stale = _recorded(folder / record) if overwrite else []
+                targets = [folder / name for name in dict.fromkeys([*names, *stale])]
+                _require_free(targets, folder, overwrite, {*protected, *_read_files(dataset)})
+                _swap(targets, folder, draft, scratch)
+            else:
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                draft.rename(folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Nothing changed.") from error
+
+
+def put(draft: Path, name: str) -> Path:
+    """The place for a file, with its folder made."""
+    file = draft / name
+    if not file.parent.is_dir():
+        file.parent.mkdir(parents=True)
+    return file
+
+
+def _names(draft: Path) -> list[str]:
+    return [
+        Path(place, name).relative_to(draft).as_posix()
+        for place, _, names in os.walk(draft)
+        for name in sorted(names)
+    ]
+
+
+def _recorded(record: Path) -> list[str]:
+    if not record.is_file():
+        return []
+    names = record.read_text("utf-8", "replace").split("\n")
+    inside = (n for n in names if n and not Path(n).is_absolute() and ".." not in Path(n).parts)
+    return [record.name, *(name for name in inside if (record.parent / name).is_file())]
+
+
+def _read_files(dataset: Dataset) -> list[Path]:
+    stamps = dataset.provenance.stamps
+    return [
+        Path(path).resolve()
+        for path, stamp in stamps.items()
+        if stamp[:1].isdigit() and " " in stamp
+    ]
+
+
+def _require_apart(path: Path, protected: set[Path]) -> None:
+    if holder := next((place for place in (path, *path.parents) if place in protected), None):
+        raise InputError(
+            f"{holder} holds your data, which is never written to. Choose another --out."
+        )
+
+
+def _require_free(targets: list[Path], folder: Path, overwrite: bool, protected: set[Path]) -> None:
+    for target in targets:
+        real = Path(os.path.realpath(target.parent), target.name)
+        if not real.is_relative_to(folder):
+            raise InputError(f"{target.parent} is a link out of {folder}. Choose another --out.")
+        _require_apart(real, protected)
+        if target.is_dir():
+            raise InputError(f"{target} is a folder. Choose another --out.")
+        if os.path.lexists(target) and not overwrite:
+            raise InputError(f"{target} exists. Pass --overwrite, or choose another --out.")
+
+
+def _swap(targets: list[Path], folder: Path, draft: Path, scratch: Path) -> None:
+    with ExitStack() as undo:
+        for number, target in enumerate(targets):
+            if os.path.lexists(target):
+                undo.callback(target.rename(scratch / str(number)).replace, target)
+            if (new := draft / target.relative_to(folder)).exists():
+                for parent in reversed(target.parents):
+                    with suppress(FileExistsError):
+                        if parent.is_relative_to(folder):
+                            parent.mkdir()
+                            undo.callback(parent.rmdir)
+                undo.callback(new.rename(target).unlink)
+        undo.pop_all()

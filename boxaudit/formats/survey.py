@@ -1,0 +1,192 @@
+"""The sets of annotations in a folder, told by a look at each file, and how to read each."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from boxaudit.errors import InputError
+from boxaudit.formats import box_table, class_lists, coco, cvat, tables, text, vast, voc, yolo
+from boxaudit.formats.annotations import Annotations
+from boxaudit.formats.files import Files
+from boxaudit.formats.names import (
+    file_name,
+    folder_of,
+    is_run_output,
+    split_named,
+    split_of,
+    split_of_file,
+    stem_of,
+)
+from boxaudit.formats.source import Source
+
+_SAMPLED_FILES = 8
+_NAMES_A_PHOTO = {"image", "image_id"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A set of annotations that has not been read yet."""
+
+    path: Path
+    format: str
+    scored: bool
+    read: Callable[[], list[Annotations]]  # one for each split
+    classes: Callable[[], list[str]] = list  # the class list that lies with it
+    split: str = ""
+
+
+class Survey:
+    def __init__(self, source: Source, files: Files, photos: Sequence[str] = ()) -> None:
+        self.source = source
+        self.files = files
+        self.stems = Counter(stem_of(file_name(photo)) for photo in photos)
+
+    def of_file(self, file: Path) -> Candidate:
+        """A file that the user named."""
+        suffix, head = file.suffix.lower(), self.files.peek(file, tail=True)
+        if suffix in yolo.SUFFIXES:
+            return self.of_layout(yolo.Layout.read(file, self.files))
+        if suffix == ".json":
+            return self._whole(file, coco.FORMAT, bool(coco.sniff(head)))
+        if suffix == ".xml" and (scored := voc.sniff(head)) is not None:
+            return self._per_photo(file.parent, [file.name], voc.FORMAT, scored)
+        if suffix == ".xml":
+            return self._whole(file, cvat.FORMAT, bool(cvat.sniff(head)))
+        if suffix == ".data":
+            raise InputError(f"Pass the folder of {file}, not the file.")
+        if suffix not in (*tables.SUFFIXES, ".txt"):
+            raise InputError(f"{file} is not JSON, YAML, XML, CSV, TSV, Parquet or text.")
+        roles, scored = box_table.sniff(file, self.files)
+        if suffix == ".txt" and not roles:
+            return self._per_photo(file.parent, [file.name], text.FORMAT, bool(text.sniff(head)))
+        if roles and not roles & _NAMES_A_PHOTO and file.stem in self.stems:
+            return self._per_photo(file.parent, [file.name], vast.FORMAT, scored)
+        return self._whole(file, box_table.FORMAT, scored)
+
+    def of_layout(self, layout: yolo.Layout) -> Candidate:
+        def read() -> list[Annotations]:
+            if not layout.splits:
+                raise InputError(f"No split that {layout.file} names is there. Check its paths.")
+            asked = [split for split in layout.splits if split == split_named(self.source.split)]
+            return [layout.annotations(s, self.source, self.files) for s in asked or layout.splits]
+
+        return Candidate(layout.file, yolo.FORMAT, False, read, lambda: layout.classes)
+
+    def of_folder(self, folder: Path) -> list[Candidate]:
+        """Every set under a folder."""
+        names = self.files.walk(folder)
+        by_kind: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for name in names:
+            by_kind[name[name.rfind(".") :].lower(), folder_of(name)].append(name)
+        found: list[Candidate] = []
+        per_photo: dict[tuple[str, bool], list[list[str]]] = defaultdict(list)
+        empty: dict[str, list[list[str]]] = defaultdict(list)
+        for (suffix, _), siblings in by_kind.items():
+            format, members, scored = self._members(folder, suffix, siblings)
+            if members and scored is None:
+                empty[format].append(members)
+            elif members:
+                per_photo[format, bool(scored) or is_run_output(members[0])].append(members)
+            others = (folder / name for name in sorted(set(siblings) - set(members)))
+            found += filter(None, map(self._recognised, others))
+        for format, groups in empty.items():
+            only_scored = (format, True) in per_photo and (format, False) not in per_photo
+            for members in groups:
+                per_photo[format, only_scored or is_run_output(members[0])].append(members)
+        layouts = [c.path.parent for c in found if c.format == yolo.FORMAT]
+        for (format, scored), groups in per_photo.items():
+            if format == text.FORMAT and not scored:
+                groups = [
+                    g for g in groups if not any(map((folder / g[0]).is_relative_to, layouts))
+                ]
+            together = sorted((n for group in groups for n in group), key=_order(names))
+            stems = Counter(file_name(name).rpartition(".")[0] for name in together)
+            rivals = any(0 < self.stems[stem] < n for stem, n in stems.items())
+            sets = groups if rivals else [together] if together else []
+            found += [self._per_photo(folder, members, format, scored) for members in sets]
+        return found
+
+    def _members(
+        self, folder: Path, suffix: str, names: list[str]
+    ) -> tuple[str, list[str], bool | None]:
+        """The files of one folder that each belong to a photo, and whether they have scores."""
+        sniff: Callable[[Path], bool | None]
+        if suffix == ".xml":
+            format, sniff = voc.FORMAT, lambda file: voc.sniff(self.files.peek(file))
+        elif suffix == ".txt":
+            format, sniff = text.FORMAT, lambda file: text.sniff(self.files.peek(file))
+            names = [n for n in names if not (vast.CAPTION.search(n) or vast.FREE_TEXT.search(n))]
+        elif suffix in (".csv", ".tsv"):
+            format, sniff = vast.FORMAT, self._sniff_csv
+        else:
+            return "", [], None
+        paired = {n for n in names if stem_of(file_name(n).rpartition(".")[0]) in self.stems}
+        filled = [n for n in names if n in paired and self.files.peek(folder / n).strip()]
+        sample = [sniff(folder / n) for n in filled[:: max(len(filled) // _SAMPLED_FILES, 1)]]
+        others = {n: sniff(folder / n) for n in names if n not in paired}
+        votes = [scored for scored in (*sample, *others.values()) if scored is not None]
+        if not votes:
+            return format, [] if filled else [n for n in names if n in paired], None
+        members = [
+            name
+            for name in names
+            if others.get(name, False) is not None or not self.files.peek(folder / name).strip()
+        ]
+        return format, members, any(votes) if format != text.FORMAT else 2 * sum(votes) > len(votes)
+
+    def _sniff_csv(self, file: Path) -> bool | None:
+        roles, _ = box_table.sniff(file, self.files)
+        is_table = roles & _NAMES_A_PHOTO and file.stem not in self.stems
+        return None if is_table or not roles else "score" in roles
+
+    def _recognised(self, file: Path) -> Candidate | None:
+        suffix, scored = file.suffix.lower(), None
+        if suffix in yolo.SUFFIXES and yolo.is_layout(self.files.peek(file)):
+            layout = yolo.Layout.read(file, self.files)
+            return self.of_layout(layout) if layout.splits else None
+        if suffix == ".json":
+            format, scored = coco.FORMAT, coco.sniff(self.files.peek(file, tail=True))
+        elif suffix == ".xml":
+            format, scored = cvat.FORMAT, cvat.sniff(self.files.peek(file))
+        elif suffix in tables.SUFFIXES:
+            format, (roles, has_scores) = box_table.FORMAT, box_table.sniff(file, self.files)
+            scored = has_scores if roles & _NAMES_A_PHOTO else None
+        return None if scored is None else self._whole(file, format, scored)
+
+    def _whole(self, file: Path, format: str, scored: bool) -> Candidate:
+        def read() -> list[Annotations]:
+            if format == coco.FORMAT:
+                return [coco.read(file, self.source.owners, self.files)]
+            if format == cvat.FORMAT:
+                return [cvat.read(file, self.files)]
+            return [box_table.read(file, self.source, self.files)]
+
+        classes = partial(class_lists.nearest, [file.parent] * (format != coco.FORMAT), self.files)
+        return Candidate(file, format, scored, read, classes, split_of_file(file))
+
+    def _per_photo(self, folder: Path, names: list[str], format: str, scored: bool) -> Candidate:
+        common = Path(os.path.commonpath({folder / folder_of(name) for name in names}))
+        if folder == self.source.data and format != vast.FORMAT:
+            start = len(str(common)) - len(str(folder))
+            folder, names = common, [name[start:] for name in names]
+
+        def read() -> list[Annotations]:
+            if format == voc.FORMAT:
+                return [voc.read(folder, names, self.files)]
+            reader = vast.read if format == vast.FORMAT else text.read
+            return [reader(folder, names, self.source, self.files)]
+
+        def classes() -> list[str]:
+            above = list(common.parents[:2]) if not scored else []
+            lists = [name for name in self.files.entries(folder)[0] if name.endswith(".names")]
+            found = class_lists.nearest([common, folder, *above], self.files)
+            return found or (class_lists.read(folder / lists[0], self.files) if lists else [])
+
+        return Candidate(common, format, scored, read, classes, split_of(f"{common.name}/"))
+
+
+def _order(names: list[str]) -> Callable[[str], int]:
+    return {name: at for at, name in enumerate(names)}.__getitem__
