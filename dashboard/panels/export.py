@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flask import Response, request
 
-from boxaudit import photos
+from boxaudit import exporting, photos
 from boxaudit.audit import Audit
 from boxaudit.errors import WorkspaceError
 from boxaudit.spreadsheet import spreadsheet_csv
