@@ -14,7 +14,7 @@ def audit(tmp_path):
     found = [
         ("bare", "cat", BOX, 0.95),
         ("swapped", "cat", BOX, 0.9),
-        ("shifted", "cat", BOX, 0.8),
+        ("shifted", "cat", BOX, 0.81),
         ("bare", "cat", (11, 10, 20, 20), 0.8),  # the same object again
         ("bare", "dog", (70, 70, 9, 9), 0.1),  # too unsure
         ("sound1", "cat", BOX, 0.6),  # the detector is surer that the truth is right
