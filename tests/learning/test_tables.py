@@ -2,10 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.teachers import after_labels, animal_task, learning_curve, plain_curve
 from boxaudit.errors import InputError
+from boxaudit.learning.teaching.shelf import Shelf
 from boxaudit.learning.teaching.svm import teach
 from boxaudit.learning.teaching.tables import Table
-from tests.conftest import ROOT
+from boxaudit.workspace import Workspace
+from tests.servers import ROOT
 
 DESSERTS = {"brownie": 1, "ice cream": 1, "apple pie": 1, "steak": -1, "ramen": -1, "hummus": -1}
 
@@ -129,3 +132,43 @@ def test_unusable_labels_are_refused(dishes, labels, message):
 def test_unusable_tables_are_refused(columns, message):
     with pytest.raises(InputError, match=message):
         Table.of(pd.DataFrame(columns))
+
+
+def test_an_export_keeps_every_column_even_one_named_as_a_score():
+    frame = pd.DataFrame({"name": ["fox", "owl", "cod"], "confidence": [1, 2, 9]})
+    table = Table.of(frame).teach({"fox": -1, "cod": 1}).annotated
+    assert table.columns.tolist() == ["name", "confidence", "taught", "confidence (2)", "positive"]
+    assert table["confidence"].tolist() == [1, 2, 9]
+
+
+def test_uploads_stay_in_the_workspace_and_replace_nothing(tmp_path):
+    shelf = Shelf(Workspace(tmp_path / "workspace"), [ROOT / "data" / "dishes.csv"])
+    first, second = b"name;size\nfox;1,5\nowl;2\n", b"name,size\nelk,7\neel,1\n"
+    uploads = [("../a.csv", first), ("a.csv", second), ("A.csv", first), ("dishes.csv", first)]
+    names = [shelf.add(*upload) for upload in uploads]
+    assert names == ["a.csv", "a 2.csv", "a.csv", "dishes 2.csv"]
+    assert shelf.get("a.csv").frame["size"].tolist() == [1.5, 2]
+    with pytest.raises(InputError):
+        shelf.add("empty.csv", b"")
+    with pytest.raises(InputError, match="no table"):
+        shelf.get("../tables/a.csv")
+    kept = {file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*.*")}
+    assert kept == {f"workspace/tables/{name}" for name in names}
+
+
+def test_on_the_animals_it_beats_a_plain_svm_and_suggestions_beat_chance(real_data):
+    scores = [
+        [
+            learning_curve(table, answer, 5, seed)[-1],
+            plain_curve(table, answer, 5, seed)[-1],
+            after_labels(table, answer, 16, seed, suggested=True),
+            after_labels(table, answer, 16, seed, suggested=False),
+        ]
+        for table, answer in (
+            animal_task(real_data, column) for column in ("domestic", "horns", "hunter", "water")
+        )
+        for seed in range(20)
+    ]
+    ours, plain, suggested, random = np.mean(scores, axis=0)
+    assert ours >= plain
+    assert suggested >= 0.85 > random

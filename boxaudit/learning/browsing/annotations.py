@@ -55,9 +55,9 @@ def _captioned(dataset: Dataset, mentions: pd.DataFrame) -> pd.DataFrame:
     found = captions[captions != ""].astype(object).str.lower().str.findall(_WORD).explode()
     found = found[found.notna() & ~found.isin(STOP_WORDS)]
     words = pd.DataFrame({"photo": found.index, "term": found.to_numpy(), "named": False})
-    named = mentions.loc[mentions["photo"] >= 0, ["photo", "label"]].rename(
-        columns={"label": "term"}
-    )
+    # A class that a reviewer added has no name here, and counts only by its words.
+    said = mentions[(mentions["photo"] >= 0) & (mentions["label"] < len(dataset.labels))]
+    named = said[["photo"]].assign(term=pd.Index(dataset.labels).take(said["label"]))
     terms = pd.concat([named.assign(named=True), words]).drop_duplicates(["photo", "term"])
     terms["uses"] = terms.groupby("term")["photo"].transform("size")
     terms = terms[terms["uses"] > 1]

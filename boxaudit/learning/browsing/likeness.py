@@ -10,6 +10,7 @@ from boxaudit.learning.browsing.trees import Tree
 from boxaudit.learning.samples import Samples, spaced
 
 _NEAR = 0.02  # the share of pairs whose likeness is 1/e or more
+_SAME = 1e-4  # a distance that is only rounding
 _PAIRED_ROWS = 400
 
 
@@ -34,6 +35,10 @@ class TreeLikeness:
         """(k, k)."""
         return (self.holds.T * self.gain.astype(np.float32)) @ self.holds
 
+    def chance(self) -> Floats:
+        """(k, k) the share of all samples that are as alike as each pair of examples."""
+        return float(len(self.tree.order)) ** -self.between_examples()
+
     def summed(self, rows: Ints, weights: Floats) -> Floats:
         """(rows,) the likeness to each example times its (k,) weight. Quick for any number."""
         tree, amount = self.tree, self.gain * (self.holds @ weights)
@@ -54,13 +59,21 @@ class FeatureLikeness:
         """(k, k)."""
         return self._of(self.examples)
 
+    def chance(self) -> Floats:
+        """(k, k) the share of all pairs that are as alike as each pair of examples."""
+        usual = _usual(self.samples, self.kind)
+        apart = _apart(self.samples, self.kind, self.examples, self.examples)
+        return np.searchsorted(usual, apart + _SAME) / len(usual)
+
     def summed(self, rows: Ints, weights: Floats) -> Floats:
         """(rows,) the likeness to each example times its (k,) weight."""
         return self._of(rows) @ weights.astype(np.float32)
 
     def _of(self, rows: Ints) -> Floats:
-        apart = _apart(self.samples, self.kind, rows, self.examples)
-        return np.exp(apart * np.float32(-1 / _near(self.samples, self.kind)))
+        usual = _usual(self.samples, self.kind)
+        usual = usual[usual > _SAME]  # copies of one picture say nothing about the scale
+        near = usual[int(_NEAR * len(usual))] if len(usual) else 1
+        return np.exp(-_apart(self.samples, self.kind, rows, self.examples) / near)
 
 
 def _apart(samples: Samples, kind: str, rows: Ints, others: Ints) -> Floats:
@@ -68,8 +81,7 @@ def _apart(samples: Samples, kind: str, rows: Ints, others: Ints) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _near(samples: Samples, kind: str) -> float:
+def _usual(samples: Samples, kind: str) -> Floats:
+    """The distances of many pairs, in order."""
     rows = spaced(np.arange(len(samples)), _PAIRED_ROWS)
-    apart = _apart(samples, kind, rows, rows)
-    distinct = apart[apart > 1e-4]  # copies of one picture say nothing about the scale
-    return float(np.quantile(distinct, _NEAR)) if len(distinct) else 1.0
+    return np.sort(_apart(samples, kind, rows[::2], rows[::-1][::2]), axis=None)

@@ -14,8 +14,9 @@ from boxaudit.learning.browsing.likeness import FeatureLikeness, TreeLikeness
 from boxaudit.learning.samples import least
 
 _SHORTLIST = 3000  # only this many samples are compared with each example
-_PRIOR = {"backbone": 8.0}  # trust before any evidence, where each other tree has 1
-_DOUBT = 0.1  # added to each tree's fit, so that a few examples rule none out
+_PRIOR = {"backbone": 6.0}  # trust before any evidence, where each other tree has 1
+_DOUBT = 1.3  # added to each tree's evidence, so that a few examples rule none out
+_LEAST_CHANCE = 1e-3  # two boxes on one object must not outweigh all other examples
 _NEGATIVE = 0.5  # how much a negative example counts, where a positive counts 1
 _RIDGE = 0.3
 
@@ -40,7 +41,7 @@ def match(
         for name, likeness in coarse.items()
     }
     merit = {
-        name: _PRIOR.get(name, 1) * (_DOUBT + _fit(likeness.between_examples(), positive)) ** 2
+        name: _PRIOR.get(name, 1) * _evidence(likeness.chance(), len(positives)) ** 2
         for name, likeness in fine.items()
     }
     trust = {name: value / sum(merit.values()) for name, value in merit.items()}
@@ -52,16 +53,17 @@ def match(
     return Matches(rows[np.argsort(-_regress(fine, trust, positive, rows), kind="stable")], trust)
 
 
-def _fit(likeness: Floats, positive: Mask) -> float:
-    """How much more the positives are like each other than like the negatives."""
-    if (n := int(positive.sum())) < 2:
-        return 0
-    together = likeness[:n, :n][~np.eye(n, dtype=bool)].mean()
-    confused = likeness[:n, n:].mean() if n < len(positive) else 0
-    return max(0, float(together - _NEGATIVE * confused))
+def _evidence(chance: Floats, n: int) -> float:
+    """How surprisingly alike the n positives are, less how alike they are to the negatives."""
+    surprise = -np.log(chance.clip(min=_LEAST_CHANCE)) - 1  # of a random pair, 0 on average
+    together = surprise[:n, :n][~np.eye(n, dtype=bool)].mean() if n > 1 else 0
+    confused = surprise[:n, n:].mean() if 1 < n < len(chance) else 0
+    return _DOUBT / n**0.5 + max(0, float(together - _NEGATIVE * confused))
 
 
-def _regress(likenesses: _Likenesses, trust: dict[str, float], positive: Mask, rows: Ints) -> Floats:
+def _regress(
+    likenesses: _Likenesses, trust: dict[str, float], positive: Mask, rows: Ints
+) -> Floats:
     kernel = sum(trust[name] * one.between_examples() for name, one in likenesses.items())
     targets = np.where(positive, 1, -_NEGATIVE)
     weights = np.linalg.solve(kernel + _RIDGE * np.eye(len(positive)), targets)

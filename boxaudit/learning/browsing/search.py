@@ -19,9 +19,8 @@ class Level:
 
     node: int
     size: int  # all the node's leaves
-    fresh: int  # unlabelled ones that this level adds
     negatives: int  # beneath the node
-    shown: Ints  # representatives of the fresh ones
+    shown: Ints  # typical unlabelled ones of those it adds, after positives in the first level
     branch: int | None  # the largest node among them, to move down into
 
 
@@ -50,26 +49,27 @@ class Search:
         """Unlabelled samples to start from."""
         return self.forest.samples.varied(np.flatnonzero(self._open), n, seed)
 
-    def levels(self, name: str, node: int, depth: int, width: int, spare: int = 0) -> list[Level]:
-        """The node, then up to `depth - 1` ever wider ones, each with `width` samples to show.
-
-        The first leaves `spare` of its places free.
-        """
+    def levels(self, name: str, node: int, depth: int, width: int) -> list[Level]:
+        """The node, then up to `depth - 1` ever wider ones, each with up to `width` to show."""
         tree, levels = self.forest.trees[name], list[Level]()
         low = high = int(tree.start[node])
         below, wider = -1, node
-        while len(levels) < depth:
+        while True:
             start, stop = int(tree.start[wider]), int(tree.stop[wider])
             rows = np.concatenate([tree.order[start:low], tree.order[high:stop]])
-            rows = rows[self._open[rows]]
-            shown = self.forest.representatives(name, rows, width if levels else width - spare)
-            negatives = int(tree.count(np.array([wider]), self.negatives)[0])
-            branch = self._branch(name, wider, below)
-            levels.append(Level(wider, stop - start, len(rows), negatives, shown, branch))
-            if (above := self.up(name, wider, width)) is None:
-                break
-            below, wider, low, high = wider, above, start, stop
-        return levels
+            rows, above = rows[self._open[rows]], self.up(name, wider, width)
+            # A wider level that marks or the filter have left nearly empty joins the next.
+            if not levels or len(rows) >= (1 if above is None else width / 2):
+                examples = self.positives[tree.holds(node, self.positives) & (not levels)]
+                examples = examples[: max(width // 2, width - len(rows))]
+                typical = self.forest.representatives(name, rows, width - len(examples))
+                negatives = int(tree.holds(wider, self.negatives).sum())
+                shown, branch = np.append(examples, typical), self._branch(name, wider, below)
+                levels.append(Level(wider, stop - start, negatives, shown, branch))
+                below, low, high = wider, start, stop
+            if above is None or len(levels) == depth:
+                return levels
+            wider = above
 
     def up(self, name: str, node: int, least: int) -> int | None:
         """The nearest ancestor that is much wider, and by `least` leaves; None at the root."""
@@ -87,9 +87,6 @@ class Search:
             rank = np.lexsort((tree.size(children), tree.count(children, self.positives)))
             below = int(children[rank[-1]])
         return None if below == node else below
-
-    def positives_in(self, name: str, node: int) -> Ints:
-        return self.positives[self.forest.trees[name].holds(node, self.positives)]
 
     def _branch(self, name: str, node: int, below: int) -> int | None:
         """The largest subtree that hangs off the path from `below` up to `node`."""

@@ -12,6 +12,7 @@ from boxaudit.errors import InputError, WorkspaceError
 from boxaudit.learning.teaching.tables import Table
 from boxaudit.workspace import Workspace
 
+_SUFFIXES = (".csv", ".tsv", ".parquet")
 _STEM_CHARACTERS = 50  # at 4 bytes each, within any file system's limit
 
 
@@ -28,28 +29,28 @@ class Shelf:
         return files | {f.name: f for f in sorted(self._folder.glob("*.*")) if f.name not in files}
 
     def get(self, name: str) -> Table:
-        file = self.files().get(name)
-        if file is None or not file.is_file():
+        if (file := self.files().get(name)) is None:
             raise InputError(f"There is no table {name!r}. Upload it again.")
-        stat = file.stat()
-        return _read(file, stat.st_mtime_ns, stat.st_size)
+        return read(file)
 
     def add(self, name: str, content: bytes) -> str:
         """Keep a table if it can be learnt from, and return its name. None is ever replaced."""
-        stem = re.sub(r"[^\w -]+", "-", Path(name).stem).strip("- ")[:_STEM_CHARACTERS] or "table"
+        given = Path(name)
+        stem = re.sub(r"[^\w -]+", "-", given.stem).strip("- ")[:_STEM_CHARACTERS] or "table"
+        suffix = given.suffix.lower() if given.suffix.lower() in _SUFFIXES else ".csv"
+        Table.read(stem + suffix, content)
         files = {known.casefold(): file for known, file in self.files().items()}
-        for number in count(1):
-            name = f"{stem}.csv" if number == 1 else f"{stem} {number}.csv"
-            if (taken := files.get(name.casefold())) is None:
-                break
-            if taken.read_bytes() == content:
-                return taken.name
         try:
+            for number in count(1):
+                name = f"{stem}{suffix}" if number == 1 else f"{stem} {number}{suffix}"
+                if (taken := files.get(name.casefold())) is None:
+                    break
+                if taken.read_bytes() == content:
+                    return taken.name
             self._folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
                 draft = Path(scratch, name)
                 draft.write_bytes(content)
-                Table.read(draft)
                 (self._folder / name).hardlink_to(draft)  # unlike a rename, it never overwrites
         except OSError as error:
             raise WorkspaceError(f"The table was not saved: {error.strerror}.") from error
@@ -60,6 +61,14 @@ class Shelf:
         return self.workspace.folder / "tables"
 
 
+def read(file: Path) -> Table:
+    """A table, which is remembered until its file changes."""
+    if not file.is_file():
+        raise InputError(f"There is no file {file.name}. Give a CSV, TSV or Parquet file.")
+    stat = file.stat()
+    return _remembered(file, stat.st_mtime_ns, stat.st_size)
+
+
 @lru_cache(maxsize=2)
-def _read(file: Path, modified: int, size: int) -> Table:
+def _remembered(file: Path, modified: int, size: int) -> Table:
     return Table.read(file)

@@ -16,7 +16,7 @@ Labels = Mapping[Any, float]
 """By sample's key, from -1 (surely negative) to 1 (surely positive). 0 is no label."""
 
 _PENALTY = 2.0  # the SVM's C: low enough that the weights of labels tell
-_STEEPNESS = 1.8  # puts a typical labelled sample at a confidence of 0.95
+_STEEPNESS = 1.5  # puts a typical labelled sample at a confidence of 0.9
 _CANDIDATES = 10  # of the least sure samples, for each one suggested
 
 

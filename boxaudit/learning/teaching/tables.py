@@ -10,8 +10,9 @@ import pandas as pd
 
 from boxaudit import limits
 from boxaudit.errors import InputError
-from boxaudit.learning.teaching.columns import encode
+from boxaudit.formats.tables import read_table
 from boxaudit.learning.samples import Samples
+from boxaudit.learning.teaching.columns import encode
 from boxaudit.learning.teaching.svm import Labels, Lesson, teach
 
 _NAME_CHARACTERS = 40  # on average; a longer text is something to learn from, not a name
@@ -31,10 +32,10 @@ class Table(Samples):
     terms: tuple[str, ...]  # (d,) the category or word of each dimension; "" for an amount
 
     @classmethod
-    def read(cls, file: str | Path) -> Self:
-        """A CSV file, in any common dialect."""
+    def read(cls, file: str | Path, content: bytes | None = None) -> Self:
+        """A CSV, TSV or Parquet file. Given its `content`, `file` is only a name."""
         file = Path(file).expanduser()
-        return cls.of(pd.read_csv(file), file.name)
+        return cls.of(read_table(file, content), file.name)
 
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str = "table") -> Self:
@@ -100,6 +101,14 @@ class TableLesson:
     def scores(self) -> pd.DataFrame:
         """By row's name: taught (NaN where unlabelled), confidence (-1 to 1), positive."""
         return self.lesson.scores().set_index(self.table.keys)
+
+    @property
+    def annotated(self) -> pd.DataFrame:
+        """The table as it was read, with the columns of `scores` after its own."""
+        table = pd.concat([self.table.frame, self.lesson.scores()], axis=1)
+        return table.set_axis(
+            _distinct(table.columns.to_series(index=range(table.shape[1]))), axis=1
+        )
 
     def suggestions(self, n: int = 5) -> list[str]:
         """The names of the rows most worth labelling next."""

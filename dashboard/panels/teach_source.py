@@ -1,0 +1,105 @@
+"""Which samples the Teach canvas holds: the choice among them, uploads, and labels to start from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from flask import Response, jsonify, request
+
+from boxaudit.audit import Audit
+from boxaudit.boxes import Mask
+from boxaudit.errors import InputError, ReadOnlyError
+from boxaudit.learning.pictures import Pictures
+from boxaudit.learning.teaching.shelf import Shelf
+from boxaudit.learning.teaching.tables import Table
+from dashboard.markup import render
+from dashboard.panels.samples import keys_in, kinds, passing
+from dashboard.site import Site
+from dashboard.view import FILTER, View
+
+SHOWN = ("200", "80", "400")
+
+_BROUGHT = 60  # of a cover's samples
+
+
+@dataclass(frozen=True)
+class Source:
+    """One set of samples. These are the fields that a saved concept has beside its examples."""
+
+    samples: str
+    label: str | None
+    table: str | None
+
+    @classmethod
+    def of(cls, audit: Audit, view: View, shelf: Shelf) -> "Source":
+        kind = view.choice("samples", _kinds(audit))
+        table = view.get("table", next(iter(shelf.files())))
+        return cls(
+            kind, view.filter.label if kind == "crops" else None, table if kind == "table" else None
+        )
+
+    def load(self, audit: Audit, view: View, shelf: Shelf) -> tuple[Pictures | Table, Mask | None]:
+        """The samples, and which of them the filter lets onto the canvas."""
+        if self.table:
+            return shelf.get(self.table), None
+        samples = audit.parts.concepts.pictures(self.samples, self.label)
+        return samples, passing(audit, view, self.samples)[samples.source]
+
+
+def wire(site: Site, shelf: Shelf) -> None:
+    follows = (*FILTER, "samples", "table", "shown", "open", "yes", "no", "cover")
+
+    @site.fragment("teach-source", follows=follows, live=True)
+    def choices(audit: Audit, view: View) -> str:
+        source = Source.of(audit, view, shelf)
+        features = None if source.table else audit.parts.index.features()
+        try:
+            start = _start(audit, view, source)
+        except InputError as error:
+            start = {"error": str(error)}
+        return render(
+            "teach/source.html",
+            source=source,
+            kinds=_kinds(audit),
+            tables=shelf.files(),
+            shown=SHOWN,
+            read_only=audit.reviewer.read_only,
+            about={
+                "source": vars(source),
+                "view": {name: view.get(name) for name in (*FILTER, "samples", "table", "shown")},
+                "version": features and features.key,
+                "start": start,
+            },
+        )
+
+    @site.route("teach/tables", methods=["POST"])
+    def upload() -> Response:
+        if site.audit().reviewer.read_only:
+            raise ReadOnlyError("Not saved: this link is read-only.")
+        file = request.files["table"]
+        return jsonify(table=shelf.add(file.filename or "", file.read()))
+
+
+def _kinds(audit: Audit) -> dict[str, str]:
+    return kinds(audit) | {"table": "Table"}
+
+
+def _start(audit: Audit, view: View, source: Source) -> dict[str, Any] | None:
+    """The labels that a link brings along: a saved concept's, or the examples of a search."""
+    if name := view.get("open"):
+        return {"name": name, "labels": [*audit.parts.concepts.get(name).examples.items()]}
+    if source.table or not (view.get("yes") or view.get("no")):
+        return None
+    labels = {
+        str(key): label
+        for parameter, label in (("no", -1), ("yes", 1))
+        for key in keys_in(audit, view, parameter, source.samples)
+    }
+    brought = []
+    if view.get("cover"):
+        forest = audit.parts.browser.forest(source.samples)
+        name, node = forest.locate(view.get("cover"))
+        rows = forest.trees[name].leaves(node)
+        rows = rows[~np.isin(rows, forest.samples.rows_of(labels))]
+        brought = forest.samples.keys[forest.representatives(name, rows, _BROUGHT)].tolist()
+    return {"labels": [*labels.items()], "brought": [str(key) for key in brought]}
