@@ -53,8 +53,9 @@ def mark(selector: str) -> Gesture:
 
 
 def encircle(graph: str) -> Gesture:
+    """Each starts outside the last, as a drag that starts on an outline would move it."""
     area = f"#{graph} .nsewdrag"
-    return lambda page, turn: lasso(page, area, (0.2, 0.2), (0.6 + turn / 20, 0.9))
+    return lambda page, turn: lasso(page, area, (0.45 - turn / 10, 0.2), (0.9, 0.9))
 
 
 def type_in(selector: str, text: Callable[[int], object]) -> Gesture:
