@@ -187,16 +187,20 @@
     else boxaudit.go(`?from=${from || ""}`);
   });
 
+  // A selection outlives a redrawing, or "reject the rest" would take tiles that were chosen.
+  const identity = ({ dataset: { id, image, label } }) => id ?? `${label} ${image}`;
   let hadCursor = false;
+  let chosen = [];
   document.addEventListener("boxaudit:replacing", ({ target }) => {
     hadCursor = Boolean(target.querySelector(".tile.cursor:focus"));
+    chosen = [...target.querySelectorAll(".tile[aria-selected=true]:not(.saving)")].map(identity);
   });
 
   document.addEventListener("boxaudit:rendered", async ({ target }) => {
     const first = target.querySelector(".tile");
     if (first && hadCursor && scopeOf(first)) focus(first, { cursor: true });
-    hadCursor = false;
-    showSelection();
+    select(tilesIn(target).filter((tile) => chosen.includes(identity(tile))), true);
+    [hadCursor, chosen] = [false, []];
     // The next page's pictures are fetched one by one, and only after this page's.
     const page = target.querySelector("[data-prefetch]");
     if (!page) return;

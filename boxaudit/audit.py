@@ -316,6 +316,7 @@ class Audit:
     def index(self, *, progress: Progress = silent, **options: Any) -> None:
         """Compute the features of new and changed photos."""
         self.parts.index.build(progress=progress, **options)
+        self.parts.queue.prepare()
 
     def queue(self, n: int, label: str | None = None, order: str = "real") -> pd.DataFrame:
         """The next unreviewed detections: likely "real" first, likely "wrong", or "unsure"."""

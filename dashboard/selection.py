@@ -12,6 +12,7 @@ import numpy as np
 from boxaudit.audit import Audit
 from boxaudit.boxes import Boxes, Ints
 from boxaudit.errors import InputError
+from boxaudit.learning.queue import smallest
 from boxaudit.review import leases
 from boxaudit.review.facts import Verdict
 from dashboard.site import Site
@@ -103,7 +104,7 @@ def first_rows(audit: Audit, selection: Picked, order: str, n: int) -> Ints:
             "photo": lambda: boxes.photo[rows],
             "latest": lambda: -state.decided[rows],
         }
-        return rows[_smallest(keys[order](), n)]
+        return rows[smallest(keys[order](), n)]
     waiting = np.zeros(len(state.verdict), bool)
     waiting[rows] = True
     waiting &= state.verdict == Verdict.UNREVIEWED
@@ -114,7 +115,7 @@ def first_rows(audit: Audit, selection: Picked, order: str, n: int) -> Ints:
     first = np.r_[audit.parts.queue.rank(waiting, order, n), np.unique(taken)].astype(np.int64)
     if len(first) < n:
         decided = rows[state.verdict[rows] != Verdict.UNREVIEWED]
-        first = np.r_[first, decided[_smallest(-state.decided[decided], n - len(first))]]
+        first = np.r_[first, decided[smallest(-state.decided[decided], n - len(first))]]
     return first[:n]
 
 
@@ -123,7 +124,7 @@ def tiles_between(
 ) -> Sequence[Tile]:
     state = audit.state()
     rows = first_rows(audit, selection, order, stop)[start:]
-    reasons = audit.parts.queue.reasons(rows) if order in LEARNT_ORDERS and len(rows) else []
+    reasons = audit.parts.queue.reasons(rows, order) if order in LEARNT_ORDERS and len(rows) else []
     tiles = box_tiles(state, audit.dataset.detections[rows], reasons)
     tiles = [tile if tile.status == "unreviewed" else replace(tile, note="") for tile in tiles]
     start, stop = (max(0, edge - len(selection.detections)) for edge in (start, stop))
@@ -132,11 +133,3 @@ def tiles_between(
     captions = audit.dataset.photos["caption"].array
     tiles += [Tile(photo, note=captions[photo]) for photo in selection.photos[start:stop].tolist()]
     return list(map(selection.annotate, tiles)) if selection.annotate else tiles
-
-
-def _smallest(keys: np.ndarray, n: int) -> Ints:
-    """Positions of the n smallest keys. Ties keep their order, so that pages do not overlap."""
-    keys = np.nan_to_num(keys, nan=np.inf)
-    bound = np.partition(keys, n - 1)[n - 1] if 0 < n < len(keys) else np.inf
-    near = np.flatnonzero(keys <= bound)
-    return near[np.argsort(keys[near], kind="stable")[:n]]

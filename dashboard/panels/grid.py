@@ -28,6 +28,7 @@ KEYS = {
 }
 _TILE_PIXELS = {"medium": 112, "large": 176, "huge": 280, "small": 80}
 _MOST_TILES = 400
+_NARROW = 520  # pixels; below this, a reference would take too many of the tiles' places
 _PREVIEW_TILES = 12
 _MOST_STEPS = 1000
 
@@ -144,7 +145,7 @@ def _render(audit: Audit, view: View, picked: Picked) -> str:
     dataset, order = audit.dataset, selection.order_of(picked, view)
     pixels = _TILE_PIXELS[view.choice("tile", _TILE_PIXELS)]
     label = picked.label or view.filter.label
-    references = reference_urls(dataset, label)[:3]
+    references = reference_urls(dataset, label)[:3] if view.whole("width", 960) > _NARROW else []
     columns, rows, pixels = _fit(view, pixels, beside=bool(references))
     count = min(columns * rows, _MOST_TILES)
     start = view.whole("from", high=max(0, len(picked) - 1))
@@ -159,6 +160,7 @@ def _render(audit: Audit, view: View, picked: Picked) -> str:
         "grid.html",
         picked=picked,
         is_pick=bool(view.get("pick")),
+        has_usual=bool(view.get("usual_pick")),
         order=ORDERS[order].lower() if order else "",
         batches=learnt or picked.batches,
         label=label,

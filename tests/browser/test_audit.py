@@ -198,3 +198,37 @@ def test_the_demo_says_what_it_is_lists_its_problems_and_switches_its_truth_on(s
     expect(page.locator(".bars-key")).to_contain_text("false by truth")
     measured = boxaudit.open(DEMO, truth=DEMO_TRUTH).false_positives().table["false_detections"]
     expect(page.locator("a.bar > :last-child").first).to_have_text(f"{measured[0]:.0f}")
+
+
+def test_a_selection_outlives_a_resized_window(serve, visit):
+    page = visit(serve(), "?order=high")
+    ids = tile_ids(page)
+    page.locator(".tile").nth(1).click()
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    expect(page.locator(".tile").nth(len(ids))).to_be_visible()
+    expect(page.locator(SELECTED)).to_have_attribute("data-id", str(ids[1]))
+
+
+def test_rejecting_all_alike_is_previewed_unseen_and_undone_at_once(serve, visit, indexed):
+    audit = boxaudit.open(DEMO, workspace=indexed)
+    judged = boxaudit.open(DEMO, truth=DEMO_TRUTH)
+    real = judged.parts.evaluation.matches().true_positive
+    ids, taught = audit.detections["id"], np.arange(len(real)) % 3 == 0
+    audit.confirm(ids[taught & real])
+    audit.reject(ids[taught & ~real])
+    before = saved(indexed, "rejected")
+    page = visit(serve(), "?order=wrong")
+    shown = tile_ids(page)
+    page.keyboard.press("a")
+    page.keyboard.press("s")
+    expect(page.locator("dialog .tile").first).to_be_visible()
+    assert saved(indexed, "rejected") == before
+    offer = page.locator("dialog button.reject")
+    promised = int(offer.inner_text().split()[1])
+    offer.click()
+    expect(page.locator("#toast")).to_contain_text("unseen")
+    assert len(saved(indexed, "rejected") - before) == promised > len(shown)
+    assert np.count_nonzero(audit.state().evidence) == taught.sum() + len(shown)
+    page.keyboard.press("z")
+    expect(page.locator("#toast")).to_contain_text("Undid")
+    assert saved(indexed, "rejected") == before
