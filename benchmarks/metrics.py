@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import io
 import resource
+import shutil
 import statistics
 import time
 from collections.abc import Iterator
@@ -46,14 +47,21 @@ _VIEWS: tuple[dict[str, str], ...] = (
 
 def speed(folder: Path) -> Iterator[Row]:
     source = in_new_process(synthetic)
-    runs: list[list[dict[str, Any]]] = [[], [], []]
-    for run in range(_RUNS):
-        workspace = folder / f"workspace{run}"
-        for results, work in zip(runs, (_hotcoco, _first_time, _again), strict=True):
-            results.append(in_new_process(work, source, workspace))
-    peer, first, again = (
+    # hotcoco reads these two files and no photo.
+    bare = {key: Path(shutil.copy(source[key], folder)) for key in ("data", "predictions")}
+    works = (
+        (_hotcoco, bare, "none"),
+        (_first_time, bare, "bare"),
+        (_first_time, source, "photos"),
+        (_again, source, "photos"),
+    )
+    runs = [
+        [in_new_process(work, files, folder / f".{name}{run}") for work, files, name in works]
+        for run in range(_RUNS)
+    ]
+    peer, first, with_photos, again = (
         {name: np.median([run[name] for run in results], axis=0) for name in results[0]}
-        for results in runs
+        for results in zip(*runs, strict=True)
     )
 
     def beside(ours: float, theirs: float, faster: bool = True) -> str:
@@ -61,6 +69,11 @@ def speed(folder: Path) -> Iterator[Row]:
         return f"{duration(ours)}; hotcoco {duration(theirs)}; {ratio}"
 
     yield "Load, and the 12 numbers", beside(first["all"], peer["all"], False), "1.5 times at most"
+    yield (
+        "The same, and check 5,000 photo files",
+        beside(with_photos["all"], peer["all"], False),
+        "",
+    )
     yield "Open again, with the 12 numbers", beside(again["all"], peer["all"]), "2 times faster"
     yield "The 12 numbers after an edit", beside(again["edit"], peer["evaluate"]), "10 times faster"
     yield "Peak memory", f"{size(first['memory'])}; hotcoco {size(peer['memory'])}", "600 MB"
@@ -73,7 +86,7 @@ def speed(folder: Path) -> Iterator[Row]:
         "63 ms",
     )
     yield "The same, of another class", duration(again["false"]), "63 ms"
-    yield from in_new_process(_page, source, workspace)
+    yield from in_new_process(_page, source, folder / ".photos0")
 
 
 def quality(folder: Path) -> Iterator[Row]:

@@ -93,8 +93,9 @@ def tidecv_result(dataset):
     """The count and the gain of each error, by our names."""
     import tidecv  # slow: it loads OpenCV, Matplotlib and seaborn
 
-    truth, found = tidecv.Data("truth"), tidecv.Data("found")
     boxes, run = dataset.truth, dataset.detections
+    # Its own limit is 100 a photo, where COCO's is 100 of each class in a photo.
+    truth, found = tidecv.Data("truth", max_dets=len(run)), tidecv.Data("found")
     for photo in range(len(dataset.photos)):
         truth.add_image(photo, str(photo))
     for label, name in enumerate(dataset.labels):
