@@ -12,7 +12,7 @@ _LEVEL = 0.5
 def relative(heat: Floats, slot: int) -> Floats:
     """Heat from 0, at the photo's median, to 1, at the patch in `slot`."""
     floor = np.median(heat)
-    return ((heat - floor) / max(heat.flat[slot] - floor, 1e-6)).clip(0, 1)
+    return ((heat - floor) / max(float(heat.flat[slot] - floor), 1e-6)).clip(0, 1)
 
 
 def box_around(heat: Floats, slot: int) -> Floats:

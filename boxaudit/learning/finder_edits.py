@@ -8,6 +8,7 @@ from boxaudit.boxes import Boxes, Ints, iou
 from boxaudit.review import edits
 from boxaudit.review.edits import Edit
 from boxaudit.review.facts import Box
+from boxaudit.review.log import Change
 from boxaudit.review.state import State
 from boxaudit.wording import count
 
@@ -26,7 +27,7 @@ def answer(state: State, label: str, accepted: Sequence[Place], dismissed: Seque
         same = iou(near.xywh, np.array(place[1])) >= _SAME_BOX_IOU
         return near.id[same & (near.label == position)]
 
-    changes = []
+    changes: list[Change] = []
     for place in dict.fromkeys(accepted):
         if len(ids(state.reviewed, place)):
             continue

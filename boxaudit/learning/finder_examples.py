@@ -29,7 +29,7 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """`objects` come from the first of these that exists: boxes and references, or guesses."""
+    """`objects` are boxes and references or, with none, guesses from captions and detections."""
 
     objects: list[Example]
     sources: dict[str, int]  # how many there are of "reference", "box", "caption" and "detection"

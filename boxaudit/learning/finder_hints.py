@@ -89,7 +89,7 @@ class Hints:
 def _clustering(owner: Ints, holding: Ints) -> float:
     """0 where the class is spread over owners as by chance, and 1 where a single one has it."""
     found = owner[holding][owner[holding] >= 0]
-    shares = np.bincount(owner[owner >= 0]) / max(np.count_nonzero(owner >= 0), 1)
+    shares = np.bincount(owner[owner >= 0]) / max(int((owner >= 0).sum()), 1)
     by_chance = (1 - (1 - shares) ** len(found)).sum()
     fewer = by_chance - len(np.unique(found))
     # As if two owners had been seen before, with one of them spared.

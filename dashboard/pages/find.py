@@ -22,12 +22,12 @@ def wire(site: Site) -> None:
     captions.wire(site)
     finder.wire(site)
 
-    @site.draws(Output("find-part", "children"), follows=("part",), live=False)
+    @site.draws(Output("find-part", "children"), follows=("part", "label"), live=False)
     def part(audit: Audit, view: View) -> html.Section | None:
         if not view.get("part"):
             return None
         is_finder = view.choice("part", _PARTS) == "finder"
-        return finder.layout(audit) if is_finder else captions.layout(view)
+        return finder.layout(audit, view) if is_finder else captions.layout(view)
 
 
 PAGE = Page(

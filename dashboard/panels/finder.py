@@ -38,7 +38,11 @@ _HEAT_COLOURS = np.array(
 )
 
 
-def layout(audit: Audit) -> html.Section:
+def layout(audit: Audit, view: View) -> html.Section:
+    if not view.filter.label:
+        return html.Section(
+            ui.fragment("finder-classes"), id="classes-panel", className="panel grid"
+        )
     answers = [
         ui.button(
             "Dismiss",
@@ -89,7 +93,9 @@ def wire(site: Site) -> None:
     @site.fragment("finder", follows=_FOLLOWS)
     def finder(audit: Audit, view: View) -> str:
         label = view.filter.label
-        return _batch(audit, view, label) if label else _classes(audit)
+        return _batch(audit, view, label) if label else ""
+
+    site.fragment("finder-classes", follows=(), live=True)(_classes)
 
     @site.fragment("finder-tally", follows=("label",), live=True)
     def tally(audit: Audit, view: View) -> str:
@@ -115,7 +121,7 @@ def _answer(audit: Audit, accepted: list[Item], dismissed: list[Item]) -> Decisi
     return audit.decide(lambda state: answer(state, label, yes, no))
 
 
-def _classes(audit: Audit) -> str:
+def _classes(audit: Audit, view: View) -> str:
     dataset, state = audit.dataset, audit.state()
     reviewed, classes = state.reviewed, len(state.labels)
     pairs = np.unique(np.column_stack([reviewed.label, reviewed.photo]), axis=0)
