@@ -24,6 +24,15 @@ from dashboard.site import Page, Site
 _USUAL_PORTS = range(8050, 8100)
 _THREADS = 6  # as many requests as a browser makes at once
 
+GUNICORN_SETTINGS = {
+    "threads": _THREADS,  # with none, a browser's idle connection would hold a whole worker
+    "preload_app": True,  # the data is read once, and shared
+    "graceful_timeout": 2,
+    "timeout": 300,
+    "limit_request_line": 8190,  # a view lives in its URL
+    "control_socket_disable": True,
+}
+
 
 def serve(
     audit: Audit,
@@ -70,24 +79,21 @@ def run_waitress(app: Flask, listener: socket.socket) -> None:
     import waitress
 
     waitress.serve(
-        app, sockets=[listener], threads=_THREADS, max_request_body_size=limits.REQUEST_BYTES
+        app,
+        sockets=[listener],
+        threads=_THREADS,
+        max_request_body_size=limits.REQUEST_BYTES,
+        # As gunicorn does, believe a proxy on this machine: the cookie depends on its scheme.
+        trusted_proxy="127.0.0.1",
+        trusted_proxy_headers={"x-forwarded-for", "x-forwarded-proto"},
     )
 
 
 def _run_gunicorn(app: Flask, listener: socket.socket, workers: int) -> None:
     from gunicorn.app.base import BaseApplication
 
-    settings = {
-        "bind": f"fd://{listener.detach()}",
-        "workers": workers,
-        "threads": _THREADS,
-        "preload_app": True,
-        "loglevel": "warning",
-        "graceful_timeout": 2,
-        "timeout": 300,
-        "limit_request_line": 8190,
-        "control_socket_disable": True,
-    }
+    own = {"bind": f"fd://{listener.detach()}", "workers": workers, "loglevel": "warning"}
+    settings = GUNICORN_SETTINGS | own
 
     class Server(BaseApplication):
         def load_config(self) -> None:

@@ -25,8 +25,9 @@ def back_up(workspace: Workspace, out: Path) -> int:
             Log(workspace.log_file).copy_to(draft)
             revision = sum(Log(draft).history(1)["number"].tolist())
             # After the log: a table is stored before any concept refers to it.
-            if (workspace.folder / _TABLES).is_dir():
-                shutil.copytree(workspace.folder / _TABLES, out / _TABLES, dirs_exist_ok=True)
+            for table in filter(Path.is_file, workspace.folder.glob(f"{_TABLES}/*")):
+                (out / _TABLES).mkdir(exist_ok=True)
+                shutil.copyfile(table, out / _TABLES / table.name)
             _refuse_review(copy)
             draft.rename(copy.log_file)
     except OSError as error:

@@ -17,7 +17,7 @@ from dashboard.report.section import Chart, Section, section
 def accuracy(audit: Audit, card: Scorecard | None) -> Section:
     precision = audit.precision()
     estimated = not math.isnan(precision.estimate)
-    has_truth = audit.dataset.truth is not None
+    has_truth = card is not None and audit.dataset.truth is not None
     about_precision = _precision(audit) if estimated or not has_truth else ""
     measured = [_measured(card), findings.errors(card)] if card else []
     return section(
