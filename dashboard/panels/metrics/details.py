@@ -17,7 +17,7 @@ from dashboard.site import Site
 from dashboard.view import View, query
 
 _CHARTS: dict[str, tuple[str, Callable[[Scorecard], str]]] = {
-    "curves": ("Precision against recall, with the weakest classes.", findings.curves),
+    "curves": ("Precision against recall, as the least score falls.", findings.curves),
     "confusion": ("What each true class is detected as, at IoU 0.5.", findings.confusion),
     "threshold": ("What each least score gives. Click to try one.", findings.thresholds),
     "calibration": ("How often each score is right, with 95% intervals.", findings.calibration),
@@ -61,7 +61,8 @@ def wire(site: Site) -> None:
         size = {"tall": tall, "resize": query(tall=None if tall else 1)}
         if tab == "slices":
             rows = card.slices()
-            return table("slices", card, rows, overall=card.rates().f1, top=rows["high"].max(), **size)
+            scale = {"overall": card.rates().f1, "top": rows["high"].max()}
+            return table("slices", card, rows, **scale, **size)
         if tab == "truth":
             found = card.mistakes()
             counts = found["mistake"].value_counts().reindex(MISTAKES, fill_value=0).to_dict()

@@ -8,6 +8,7 @@ import pandas as pd
 from dash import html
 
 from boxaudit.analysis.scorecard import Scorecard
+from boxaudit.analysis.suspects import NO_BOX
 from boxaudit.audit import Audit
 from dashboard import components as ui
 from dashboard import metric_findings as findings
@@ -71,7 +72,9 @@ def wire(site: Site) -> None:
     def errors(audit: Audit, view: View) -> str:
         card = audit.scorecard(view.filter)
         rows = card.errors()
-        return table("errors", card, rows, longest=np.nan_to_num(rows["gain"].max()) or 1)
+        longest = np.nan_to_num(rows["gain"].max()) or 1
+        unboxed = 0 if audit.dataset.truth is None else (card.suspects["mistake"] == NO_BOX).sum()
+        return table("errors", card, rows, longest=longest, unboxed=unboxed)
 
 
 def table(template: str, card: Scorecard, rows: pd.DataFrame | None = None, **values: Any) -> str:
