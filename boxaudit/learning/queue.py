@@ -155,7 +155,7 @@ def _reasons(lesson: _Lesson, rows: Ints, order: str | None) -> list[str]:
 
 def smallest(keys: Floats | Ints, n: int) -> Ints:
     """Positions of the n smallest keys. Ties keep their order, so that pages do not overlap."""
-    keys = np.nan_to_num(keys, nan=np.inf)
+    keys = np.where(np.isnan(keys), np.inf, keys)
     bound = np.partition(keys, n - 1)[n - 1] if 0 < n < len(keys) else np.inf
     near = np.flatnonzero(keys <= bound)
     return near[np.argsort(keys[near], kind="stable")[:n]]
