@@ -34,7 +34,7 @@ ORDERS = ("real", "wrong", "unsure")
 LEAST_VERDICTS = 48
 """Before so many, the model rests on its prior weights, and nothing is counted from it."""
 
-_RULES = 1  # raise it when a cached clue changes
+_RULES = 2  # raise it when a cached clue changes
 
 
 @dataclass(frozen=True, eq=False)

@@ -109,4 +109,5 @@ def _joined_sight(old: Features, new: Features) -> Sight:
         ours.spread,
         np.vstack([old.reference_means, new.reference_means @ turn + shift]),
         old.reference_labels + new.reference_labels,
+        old.backbone,
     )

@@ -11,7 +11,8 @@ from boxaudit.learning.samples import blocks
 DOUBTFUL = 0.1
 """Nothing with a higher chance of being real is rejected unseen."""
 
-_LEAST_LIKENESS = 0.5  # a cosine; or, with no pixels, the IoU of two boxes put on one centre
+_LEAST_COSINE = 0.3
+_LEAST_IOU = 0.5  # with no pixels to go by: of two boxes put at one place
 _MOST = 5000
 
 
@@ -31,7 +32,7 @@ def find(boxes: Boxes, vectors: Ints | None, given: Ints, waiting: Mask, chance:
         examples = given[boxes.label[given] == label]
         for block in (rows[part] for part in blocks(len(rows))):
             likeness[block] = _likeness(boxes, vectors, block, examples).max(axis=1)
-    rows = np.flatnonzero(likeness >= _LEAST_LIKENESS)
+    rows = np.flatnonzero(likeness >= (_LEAST_IOU if vectors is None else _LEAST_COSINE))
     rows = rows[np.argsort(-likeness[rows], kind="stable")[:_MOST]]
     return Alike(boxes.id[rows], float(chance[rows].sum()))
 

@@ -16,6 +16,7 @@ LENGTH = 127
 _WIDTH = 96  # leading coordinates kept
 _FOCUS = 6  # a patch with half the heat of the box's best counts e**-3 as much
 _SURROUNDINGS = np.array([-0.25, -0.25, 0.25, 0.25])  # of a box's sides
+_PALETTE_TRUST = 1 / 3  # colour and texture tell far less of an object than the backbone does
 _REFERENCE_CLUES = ("has reference", "peak", "resemblance", "margin", "aim")
 
 
@@ -45,6 +46,9 @@ def measure(dataset: Dataset, sight: Sight) -> Arrays:
                 for name, values in zip(_REFERENCE_CLUES, found, strict=True):
                     clues[name][rows[has]] = values
             vectors[rows] = np.rint(unit(pooled) * LENGTH)
+    if len(templates.labels) and not sight.backbone:
+        for name in _REFERENCE_CLUES[1:]:
+            clues[name] *= _PALETTE_TRUST
     return {**clues, **_against_classes(boxes, vectors), "vectors": vectors}
 
 

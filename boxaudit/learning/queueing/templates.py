@@ -34,12 +34,13 @@ class Sight:
     spread: Floats  # (d,)
     references: Floats  # (r, d) the mean patch of each one's foreground
     reference_labels: tuple[str, ...]
+    backbone: bool
 
     @classmethod
     def of(cls, features: Features) -> Self:
         patches, photos = features.patches, np.flatnonzero(features.indexed)
         references = features.reference_means, features.reference_labels
-        return cls(patches.grid, photos, patches.spread, *references)
+        return cls(patches.grid, photos, patches.spread, *references, features.backbone)
 
     def levelled(self, vectors: Floats) -> Floats:
         """Half whitened, as the faint axes are mostly noise, and at unit length."""
