@@ -149,13 +149,13 @@ def slices(card: Scorecard) -> str:
     if not worst["high"] < overall:
         return f"No slice is clearly below the overall F1 of {decimal(overall, 2)}."
     return (
-        f"Clearly weakest: {slice_name(worst['by'], worst['slice'])}, "
+        f"Clearly weakest: {slice_name(worst['by'], worst['slice'])}. "
         f"F1 {decimal(worst['f1'], 2)} against {decimal(overall, 2)} overall."
     )
 
 
 def slice_name(by: str, name: str) -> str:
-    return {"size": f"{name} objects", "clutter": f"{name} of clutter"}.get(by, f"owner {name}")
+    return {"size": f"{name} objects", "clutter": f"clutter, {name}"}.get(by, f"owner {name}")
 
 
 def mistakes(card: Scorecard) -> str:
@@ -174,7 +174,7 @@ def comparison(card: Scorecard, compared: Comparison) -> str:
     gained, lost = (np.count_nonzero(mask) for mask in (compared.gained, compared.lost))
     objects = f"gains {count(gained, 'object')} and loses {lost:,}."
     if not (card.has_scores and other.scorer.has_scores):
-        return f"{other.scorer.name} {objects}"
+        return f"“{other.scorer.name}” {objects}"
     before, after = card.metrics().ap, other.metrics(card.outcomes.label).ap
     change = decimal(after - before, signed=True)
-    return f"{other.scorer.name} has AP {decimal(after)} ({change}), {objects}"
+    return f"“{other.scorer.name}” has AP {decimal(after)} ({change}), {objects}"

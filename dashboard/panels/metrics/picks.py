@@ -175,12 +175,12 @@ def _explained(scored: Scored, tile: Tile) -> Tile:
         return tile
     run, matches = scored.run, scored.matches
     rows: Ints = run.in_photos(tile.photo)
-    rows = rows[matches.truth_row[rows] == box]
+    rows = rows[(matches.truth_row[rows] == box) & (matches.kind[rows] != Kind.WRONG_AND_MISPLACED)]
     if not len(rows):
         return replace(tile, note="no detection")
     row = rows[np.lexsort((-run.score[rows], ~matches.true_positive[rows]))[0]]
     if matches.true_positive[row]:
-        note = "found" if np.isnan(run.score[row]) else f"found, score {run.score[row]:.2f}"
+        note = "found" if np.isnan(run.score[row]) else f"at score {run.score[row]:.2f}"
     elif run.label[row] == scored.truth.label[box]:
         note = f"loose box, IoU {matches.overlap[row]:.2f}"
     else:
