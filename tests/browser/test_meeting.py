@@ -34,7 +34,7 @@ def shows(page, note):
 
 def flag(page, note, subject):
     page.keyboard.press("f")
-    page.get_by_label(subject).check()
+    page.get_by_role("radio", name=subject).check()
     page.get_by_label("What should the meeting look at?").fill(note)
     page.keyboard.press("Enter")
     expect(page.locator("dialog")).to_be_hidden()
@@ -109,7 +109,8 @@ def test_two_reviewers_disagree_and_settle_it_in_a_meeting(serve, visit, audit):
 def test_the_queue_gives_two_reviewers_different_tiles_and_their_views_are_their_own(serve, visit):
     server = serve()
     first = tile_ids(ann := visit(server, name="Ann"))
-    assert set(tile_ids(bob := visit(server, name="Bob"))).isdisjoint(first)
+    second = tile_ids(bob := visit(server, name="Bob"))
+    assert set(second).isdisjoint(first)
     bob.locator("a.bar").first.click()
     expect(bob).to_have_url(re.compile("label="))
     assert (ann.url, tile_ids(ann)) == (server.address, first)

@@ -13,9 +13,6 @@ from tests.meetings.venue import Meeting
 
 INJECTED = '[data-injected], img[src="x"], .js-plotly-plot a'
 BUSY = "[aria-busy=true], [data-dash-is-loading=true], [data-fragment]:not([data-revision]):empty"
-MORE_VIEWS = {
-    "people": ["size=3&common=100&map=counts", "size=3&common=100&map=similarity&list=cliques"],
-}
 HOVER_EVERY_TRACE = """() => [...document.querySelectorAll(".js-plotly-plot")].flatMap((plot) =>
   plot.data.flatMap((trace, curveNumber) => [0, 1, 2, 3, 4].map((n) => {
     if (n >= (trace.z ?? trace.x ?? []).length) return "";
@@ -50,24 +47,19 @@ def tooltips(page):
 
 @pytest.mark.parametrize("path", [page.path for page in all_pages()])
 def test_a_page_shows_names_as_they_are(meeting, visit, path):
-    page = visit(meeting, path, name=f"{MARKUP}Ann")
-    views = [
-        "",
-        *(urlencode({"label": label}) for label in CLASSES[2:4]),
-        *MORE_VIEWS.get(path, []),
-    ]
-    if path == "meeting":
-        views = [f"item={key}" for key in meeting.audit.agenda["key"]]
+    page = visit(meeting, f"{path}?size=3&common=100", name=f"{MARKUP}Ann", refusals=True)
     settle(page)
-    seen = ""
-    for view in views:
-        page.evaluate("target => boxaudit.go(target)", f"./{path}?label=&{view}")
+    seen = tooltips(page)
+    assert path not in ("", "metrics") or CLASSES[3] in seen
+    views = page.locator("main :is([data-choice], .agenda a)").evaluate_all(
+        "all => all.map(choice => choice.dataset.go)"
+    )
+    for view in [*views, *(f"?{urlencode({'label': label})}" for label in CLASSES[2:4])]:
+        page.evaluate("target => boxaudit.go(target)", view)
         settle(page)
         seen += tooltips(page) + page.locator("main").text_content()
     assert MARKUP in seen or CLASSES[2] in seen
     assert page.title().endswith(f"{MARKUP}album · Boxaudit")
-    if path in ("", "metrics"):
-        assert CLASSES[3] in tooltips(page)
 
 
 def test_the_report_draws_offline_keeps_names_as_they_are_and_prints(meeting, visit, tmp_path):
