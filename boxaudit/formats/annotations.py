@@ -67,6 +67,10 @@ class Annotations:
     def file_of(self, photo: int) -> Path:
         return self.path / self.files[photo] if self.files else self.path
 
+    def used_labels(self) -> list[int]:
+        """Positions of the classes that have a box."""
+        return np.flatnonzero(np.bincount(self.boxes.label)).tolist()
+
     def size_array(self) -> Ints:
         """(images, 2) declared width and height, or 0."""
         return np.array(self.sizes or [(0, 0)] * len(self.images), np.int64).reshape(-1, 2)
@@ -126,7 +130,7 @@ class Annotations:
         good = self
         xywh = good.boxes.xywh
         if len(xywh) and not -FARTHEST_PIXEL < xywh.min() <= xywh.max() < FARTHEST_PIXEL:
-            unusable = ~(np.abs(xywh) < FARTHEST_PIXEL).all(axis=1)
+            unusable = ~(np.abs(xywh).max(axis=1) < FARTHEST_PIXEL)
             good = good.skipping(unusable, "a coordinate is missing or not a number")
         good = good.skipping(np.isinf(good.boxes.score), "the score is not a number")
         nameless = np.array([not label for label in good.labels], bool)

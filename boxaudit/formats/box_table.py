@@ -35,8 +35,9 @@ _SPELLINGS = {  # the earlier wins, so a class's name beats its number
     "image": "image imagepath filepath path filename imagename imagefile file photo img imgpath "
     "imgname picture frame",
     "image_id": "imageid imgid photoid frameid",
-    "label": "labelname classname categoryname label class category object name cls tag "
+    "label": "labelname classname categoryname label class category object cls tag "
     "classid categoryid labelid",
+    "name": "name",  # of the class, unless another column has that; then of the photo
     "score": "score confidence conf probability prob confidencescore detectionscore",
     "left": "xmin left x1 x0 xtl minx bboxleft bbleft xleft",
     "top": "ymin top y1 y0 ytl miny bboxtop bbtop ytop",
@@ -62,6 +63,7 @@ _GEOMETRIES = (
     ("", ("x", "y", "width", "height")),
     ("", ("box",)),
 )
+_SNIFFED_LINES = 100
 _WIDEST = 20  # columns, on average, of a Parquet table at the limit of rows
 
 
@@ -90,7 +92,8 @@ def sniff(file: Path, files: Files) -> tuple[set[str], bool]:
         if tables.is_parquet(content):
             content = files.read(file, limits.ANNOTATION_FILE_BYTES)
         else:
-            content = content[: content.rfind(b"\n") + 1 or None].decode(errors="replace").encode()
+            content = b"\n".join(content.splitlines()[:_SNIFFED_LINES])
+            content = content.decode(errors="replace").encode()
         columns = _columns(file, content, "")[0]
     except InputError:
         return set(), False
@@ -129,6 +132,8 @@ def boxes_of(
     fractions = are_fractions(numbers)
     box_format = box_format or _open_format(empty.path, numbers, "box" in needs, source.box_format)
     label, labels = cells.coded(columns.get("label", pa.repeat("object", len(lines))))
+    if "name" in columns and ("label" not in columns or _are_numbers(labels)):
+        label, labels = cells.coded(columns["name"])
     if any("\n" in name for name in labels):
         raise InputError(f"{empty.path} has a class name of several lines. Close its quote.")
     score = None
@@ -145,7 +150,7 @@ def boxes_of(
         crowd=cells.flags(columns["crowd"]) if "crowd" in columns else None,
         difficult=cells.flags(columns["difficult"]) if "difficult" in columns else None,
     )
-    numbered = any(labels) and all(re.fullmatch(r"([0-9]{1,18}(\.0)?)?", name) for name in labels)
+    numbered = _are_numbers(labels)
     labels = [id_key(name) for name in labels] if numbered else labels
     table = replace(empty, labels=labels, boxes=boxes, fractions=fractions, numbered=numbered)
     if "owner" in columns:
@@ -222,6 +227,8 @@ def _required_roles(path: Path, names: Sequence[str], owner_column: str) -> dict
 def _with_photos(
     path: Path, columns: Mapping[str, pa.Array], lines: Ints, source: Source
 ) -> Annotations:
+    if not columns.keys() & {"image", "image_id"} and columns.keys() >= {"name", "label"}:
+        columns = {"image" if role == "name" else role: text for role, text in columns.items()}
     naming = columns.get("image", columns.get("image_id"))
     if naming is None:
         raise InputError(f"{path} has no column that names the photo. Name it image.")
@@ -234,6 +241,10 @@ def _with_photos(
         rows = np.where(named, named.cumsum() - 1, -1)
         table = table.regrouped([image for image in images if image], rows)
     return table.checked()
+
+
+def _are_numbers(labels: Sequence[str]) -> bool:
+    return any(labels) and all(re.fullmatch(r"([0-9]{1,18}(\.0)?)?", name) for name in labels)
 
 
 def _open_format(path: Path, numbers: Floats, listed: bool, asked: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from boxaudit import limits
 from boxaudit.errors import InputError
-from boxaudit.formats import text, yolo
+from boxaudit.formats import box_table, text, vast, yolo
 from boxaudit.formats.annotations import Annotations, Problem
 from boxaudit.formats.files import Files, natural
 from boxaudit.formats.tables import decoded
@@ -50,12 +50,18 @@ def nearest(folders: Sequence[Path], files: Files) -> list[str]:
     return []
 
 
+def are_names(found: Annotations, listed: Sequence[str]) -> bool:
+    """Whether a table's numbers are themselves the names, as in a data set of digits."""
+    is_table = found.format in (box_table.FORMAT, vast.FORMAT)
+    return is_table and bool(listed) and set(found.labels) - {""} <= set(listed)
+
+
 def ordered(found: Annotations, listed: Sequence[str] = ()) -> Annotations:
     """With classes in their final order: their own, else the list's, else alphabetical."""
     if found.declared:
         return found
-    used = [found.labels[at] for at in np.unique(found.boxes.label)]
-    if not found.numbered:
+    used = [found.labels[at] for at in found.used_labels()]
+    if not found.numbered or are_names(found, listed):
         labels = list(dict.fromkeys([*listed, *sorted(used, key=natural)]))
         return replace(found.relabelled(labels, found.labels), declared=bool(listed))
     numbers = sorted(set(map(int, used)))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from boxaudit.boxes import Ints, iou
 from boxaudit.errors import InputError
-from boxaudit.formats import box_table, text, vast, yolo
+from boxaudit.formats import class_lists, coco, text, yolo
 from boxaudit.formats.annotations import Annotations, Problem
 from boxaudit.formats.names import id_key
 from boxaudit.formats.source import CLASS_IDS
@@ -33,15 +33,17 @@ def in_terms_of(
     if not len(run.boxes):
         return run
     known = truth.labels if truth else []
-    digit_names = run.format in (box_table.FORMAT, vast.FORMAT) and set(run.labels) <= set(known)
-    if run.numbered and (class_ids or listed or (known and not digit_names)):
+    is_numbered = run.numbered and not class_lists.are_names(run, listed or known)
+    if (is_numbered and (listed or known)) or (run.numbered and class_ids):
         run = _named(run, truth, listed, class_ids)
     if truth is None or not known:
         return run
     spelling = {_plain(name): name for name in known} | {name: name for name in known}
+    if run.format == coco.RESULTS and not is_numbered:  # its ids are words
+        spelling |= zip(map(id_key, truth.label_ids), known, strict=False)
     names = [spelling.get(name) or spelling.get(_plain(name)) for name in run.labels]
     boxes = np.bincount(run.boxes.label, minlength=len(names))
-    strangers = {run.labels[at]: int(boxes[at]) for at in boxes.nonzero()[0] if not names[at]}
+    strangers = {run.labels[at]: int(boxes[at]) for at in run.used_labels() if not names[at]}
     if sum(strangers.values()) == len(run.boxes):
         raise InputError(
             f"No class of {run.path} is a class of the truth: it has {_some(list(strangers))}, and "
@@ -88,7 +90,7 @@ def _settle(
     run: Annotations, truth: Annotations | None, meanings: dict[str, Meaning], listed: bool
 ) -> tuple[str, str]:
     """A way of numbering, and the reason for it."""
-    used = np.flatnonzero(np.bincount(run.boxes.label)).tolist()
+    used = run.used_labels()
     distinct: dict[Meaning, str] = {}
     for way, meaning in meanings.items():
         distinct.setdefault(tuple(meaning[at] for at in used), way)
@@ -116,7 +118,8 @@ def _settle(
     pairs = pd.Series(label).groupby(number).value_counts()
     consistent = pairs.groupby(level=0).max().sum()
     enough = len(number) >= _ENOUGH_OVERLAPS and len(set(pairs.groupby(level=0).idxmax())) > 1
-    if not ways or (enough and consistent > 0.7 * len(number) > 2 * agreeing.get(way, best)):
+    misnamed = consistent > 0.7 * len(number) and agreeing.get(way, best) < 0.6 * consistent
+    if not ways or (enough and misnamed):
         raise InputError(
             f"The class numbers in {run.path} do not follow the class list. "
             "Pass --classes with the detector's own list, or --class-ids to insist."

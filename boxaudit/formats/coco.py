@@ -322,5 +322,5 @@ def _filled(ids: Sequence[SourceId], highest: int = 0) -> list[SourceId]:
         return list(ids)
     numbers = (int(id) for id in ids if id is not None and re.fullmatch("[0-9]{1,99}", str(id)))
     fresh = count(max(highest, 0, *numbers) + 1)
-    first = {id: at for at, id in reversed(list(enumerate(ids))) if id is not None}
-    return [id if first.get(id) == at else next(fresh) for at, id in enumerate(ids)]
+    first = {id: at for at, id in reversed(list(enumerate(ids)))} | {None: -1}
+    return [id if first[id] == at else next(fresh) for at, id in enumerate(ids)]

@@ -69,15 +69,16 @@ def discover(source: Source, files: Files) -> Discovery:
         own = [survey.of_layout(layout) if layout else survey.of_file(data)]
         if source.predictions and source.truth is None:
             own = [replace(own[0], scored=False)]
-    listed = source.classes or ()
-    listed = class_lists.read(listed, files) if isinstance(listed, Path) else listed
+    given = source.classes or ()
+    listed = class_lists.read(given, files) if isinstance(given, Path) else given
     truths = [candidate for candidate in own if not candidate.scored]
     if source.truth is not None:
         truths = _given(source.truth, "--truth", survey)
     found.truth = _read_truth(truths, listed, source)
     runs = [_one(_given(run, "--predictions", survey), run) for run in source.predictions]
     if not runs:
-        runs = _own_run(found, [c for c in own if c.scored and c.path != source.truth], source)
+        taken = [candidate.path for candidate in truths if candidate.scored]
+        runs = _own_run(found, [c for c in own if c.scored and c.path not in taken], source)
         found.own_run = bool(runs) and (not is_folder or runs[0].format == vast.FORMAT)
     for run in runs:
         parts = run.read()

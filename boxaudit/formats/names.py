@@ -85,10 +85,11 @@ class PhotoNames:
         self._exact = {_composed(image): row for row, image in enumerate(images)}
         self._exact |= {image: row for row, image in enumerate(images)}
 
-    def match(self, names: Sequence[str], near: Path) -> Ints:
+    def match(self, names: Sequence[str], near: Path, *, stems: bool = False) -> Ints:
         """Each name's row, MISSING or AMBIGUOUS. `near` is the file or folder that names them.
 
-        A closer way of matching goes first, and a photo that one name has is not given to another.
+        With `stems` they are the stems of annotation files. A closer way of matching goes first,
+        and a photo that one name has is not given to another.
         """
         folder = near if near.is_dir() else near.parent
         inside = folder != self.root and folder.is_relative_to(self.root)
@@ -111,8 +112,10 @@ class PhotoNames:
                 rows[name] = row
 
         if self.images:
-            for name in rows:
-                rows[name] = self._exact.get(prefix + name, self._exact.get(name, MISSING))
+            starts = dict.fromkeys([prefix, "", *[f"{prefix}images/"] * (not stems)])
+            start = max(starts, key=lambda start: sum(start + n in self._exact for n in rows))
+            rows |= {name: self._exact.get(start + name, MISSING) for name in rows}
+            attempt(lambda name: self._stems.get(prefix + name, ()))
             attempt(lambda name: self._by_path(_key(name), _key(prefix + name)))
             attempt(lambda name: self._ending.get(("#", name.lstrip("0")), ()))
             if all(row == MISSING for row in rows.values()):
@@ -136,6 +139,13 @@ class PhotoNames:
         if len(rows) > 1 and split_nearby:
             rows = [row for row in rows if self._splits[row] == split_nearby] or rows
         return AMBIGUOUS if len(rows) > 1 else rows[0] if rows else MISSING
+
+    @cached_property
+    def _stems(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, image in enumerate(self.images):
+            rows[stem_of(image)].append(row)
+        return dict(rows)
 
     @cached_property
     def _splits(self) -> list[str]:

@@ -110,10 +110,10 @@ def on_photos(run: Annotations, base: Annotations, photos: PhotoNames) -> Annota
 
 
 def _rows(found: Annotations, photos: PhotoNames) -> Ints:
-    rows = photos.match(found.images, found.path)
+    rows = photos.match(found.images, found.path, stems=bool(found.files))
     if found.aliases and (rows < 0).any():
         lost = np.flatnonzero(rows < 0)
-        second = photos.match([found.aliases[at] for at in lost], found.path)
+        second = photos.match([found.aliases[at] for at in lost.tolist()], found.path)
         free = (second >= 0) & ~np.isin(second, rows)
         free &= np.isin(second, [row for row, n in Counter(second.tolist()).items() if n == 1])
         rows[lost[free]] = second[free]

@@ -81,7 +81,7 @@ def _read(source: Source, files: Files) -> Dataset:
             name: _boxes("detection", run, labels)
             for name, run in zip(_run_names(runs, source), runs, strict=True)
         },
-        truth=truth and _boxes("truth", truth, labels),
+        truth=_boxes("truth", truth, labels) if truth else None,
         references=_rows(REFERENCE_COLUMNS, [(c, str(file)) for c, file in found.references]),
         texts=_rows(TEXT_COLUMNS, list(zip(writer, texts, texts.values(), strict=True))),
         problems=_problems(problems, source),
@@ -136,7 +136,7 @@ def _scored(run: Annotations) -> Annotations:
 
 
 def _labels(leader: Annotations, runs: list[Annotations], found: Discovery) -> tuple[str, ...]:
-    used = {run.labels[at] for run in runs for at in np.bincount(run.boxes.label).nonzero()[0]}
+    used = {run.labels[at] for run in runs for at in run.used_labels()}
     used |= {label for label, _ in found.references}
     if leader.declared or leader.label_ids or found.truth:
         return (*leader.labels, *sorted(used - set(leader.labels), key=natural))

@@ -49,7 +49,7 @@ def measure(
 
 def assumed(sizes: Ints, sets: Sequence[Annotations]) -> tuple[Ints, list[str]]:
     """Sizes for photos that have none, where fractions need one, and a note that says so."""
-    unknown, filled = ~sizes.all(axis=1), [found for found in sets if len(found.boxes)]
+    unknown, filled = sizes.min(axis=1) == 0, [found for found in sets if len(found.boxes)]
     relative = [found for found in filled if found.fractions]
     if not relative or not unknown.any():
         return sizes, []

@@ -90,7 +90,7 @@ def _within(whole: Annotations, asked: str, root: Path, files: Files) -> dict[st
 
 
 def _part(whole: Annotations, photos: Mask) -> Annotations:
-    images = [whole.images[row] for row in np.flatnonzero(photos)]
+    images = [whole.images[row] for row in np.flatnonzero(photos).tolist()]
     return whole.regrouped(images, np.where(photos, photos.cumsum() - 1, -1))
 
 

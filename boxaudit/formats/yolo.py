@@ -16,7 +16,7 @@ from boxaudit.formats import cells, text
 from boxaudit.formats.annotations import Annotations
 from boxaudit.formats.files import Files
 from boxaudit.formats.names import file_name, folder_of, is_photo, split_of, stem_of, tidy
-from boxaudit.formats.selection import Selection, Written, flattened, paired_paths
+from boxaudit.formats.selection import Selection, Written, flattened, paired_paths, safe_paths
 from boxaudit.formats.source import Source
 from boxaudit.formats.tables import decoded
 from boxaudit.wording import count
@@ -101,7 +101,7 @@ def classes(file: Path, files: Files) -> list[str]:
 
 def write(selection: Selection) -> Written:
     """A crowd is left out, as YOLO would learn it as one object."""
-    sized = selection.sizes.all(axis=1)
+    sized = selection.sizes.min(axis=1) > 0
     if len(sized) and not sized.any():
         raise InputError("YOLO's boxes need the photos' sizes, which are unknown. Pass --images.")
     boxes = selection.boxes[~selection.boxes.crowd & sized[selection.boxes.photo]]
@@ -125,7 +125,7 @@ def write(selection: Selection) -> Written:
 
 def _paths(selection: Selection) -> list[str]:
     """Photos that lie in a YOLO layout keep their path. Others keep their split."""
-    names = selection.images
+    names = safe_paths(selection.images)
     if all("images" in name.split("/")[:-1] for name in names):
         return paired_paths(names)
     folders = [f"images/{split_of(name)}/".replace("//", "/") for name in names]
@@ -221,8 +221,8 @@ def _members(place: Path, base: Path, files: Files) -> tuple[list[str], list[str
         lines = decoded(place, files.read(place, limits.ANNOTATION_FILE_BYTES)).split("\n")
         listed = (_listed(line.strip(), place.parent, base, files) for line in lines)
         photos = list(filter(None, listed))
-        labels = map(_label_file, photos)
-        return photos, list(dict.fromkeys(name for name in labels if files.is_file(base / name)))
+        named = dict.fromkeys(map(_label_file, photos))
+        return photos, [name for name in named if files.is_file(base / name)]
     folder = "" if place == base else f"{place.relative_to(base).as_posix()}/"
     inside = [folder + name for name in files.walk(place)]
     apart = _label_folder(folder)
