@@ -34,7 +34,7 @@ ORDERS = ("real", "wrong", "unsure")
 LEAST_VERDICTS = 48
 """Before so many, the model rests on its prior weights, and nothing is counted from it."""
 
-_RULES = 2  # raise it when a cached clue changes
+_RULES = 3  # raise it when a cached clue changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +78,10 @@ class Queue:
     def probabilities(self) -> Floats:
         """(detections,) the chance of being real: exactly 0 or 1 for those that were looked at."""
         return self._now()[1].probabilities
+
+    def guesses(self) -> Floats:
+        """(detections,) chances by the likeliest weights alone, for when a miss costs little."""
+        return self._now()[1].model.probabilities(cautious=False)
 
     def real_left(self, mask: Mask) -> Estimate | None:
         """Real detections among the mask's unreviewed ones. None while too little is known."""

@@ -31,7 +31,15 @@ def apply(
 ) -> Path:
     """Write the new predictions in their own format, each with its chance of being real."""
     found = scores(taught, new, progress)
-    return formats.write_predictions(new.review.dataset, found, out, overwrite=overwrite)
+    old, dataset = taught.review.dataset.provenance, new.review.dataset
+    # The reviewed data is no more to be written to than the new.
+    guarded = replace(
+        dataset.provenance,
+        stamps={**old.stamps, **dataset.provenance.stamps},
+        protected=old.protected + dataset.provenance.protected,
+    )
+    dataset = replace(dataset, provenance=guarded)
+    return formats.write_predictions(dataset, found, out, overwrite=overwrite)
 
 
 def scores(taught: Queue, new: Queue, progress: Progress = silent) -> Floats:

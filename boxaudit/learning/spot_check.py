@@ -67,7 +67,7 @@ class SpotCheck:
         except (TypeError, ValueError) as error:
             raise InputError("A seed is a whole number, 0 or more.") from error
         # Learning can take a while, so it is done before the log is locked.
-        probabilities = self._queue.probabilities()
+        probabilities = self._queue.guesses()
         decision = self._review.decide(reviewer, lambda s: _plan(s, probabilities, n, random))
         state = self._review.state()
         made = [f for f in state.facts(KIND).values() if decision and f.decision == decision.number]

@@ -214,10 +214,11 @@ def test_like_offers_doubtful_ones_of_the_class_and_decides_nothing(demo):
 
 
 def test_with_no_index_like_goes_by_shape(tmp_path):
-    boxes = [BOX, (50, 50, 21, 21), (0, 0, 90, 5), BOX]
+    boxes = [BOX, (50, 50, 21, 21), (0, 0, 90, 5), BOX, *[BOX] * 20]
     rows = [(f"{i}.jpg", "a", box, 0.9 if i == 3 else 0.01) for i, box in enumerate(boxes)]
     audit = audit_of(make_dataset(rows), tmp_path)
     ids = audit.detections["id"]
+    audit.reject(ids[4:])
     assert audit.parts.queue.like([ids[0]], audit.select()).ids.tolist() == [ids[1]]
 
 

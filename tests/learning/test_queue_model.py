@@ -41,7 +41,18 @@ def test_the_weights_are_the_likeliest_under_the_prior(share_real):
         return misfit + np.square((weights - mean) / doubt).sum() / 2
 
     expected = 1 / (1 + np.exp(-table @ minimize(loss, mean).x))
-    assert Model.fit(clues, boxes, evidence).probabilities() == pytest.approx(expected, abs=2e-3)
+    model = Model.fit(clues, boxes, evidence)
+    assert model.probabilities(cautious=False) == pytest.approx(expected, abs=2e-3)
+
+
+def test_a_probability_is_the_mean_over_likely_weights():
+    random = np.random.default_rng(0)
+    boxes = crowded(random).detections
+    score = random.normal(0, 3, len(boxes)).astype("f4")
+    model = Model.fit({"score": score}, boxes, np.zeros(len(boxes)))
+    slopes = random.normal(*CLUES["score"][:2], (20_000, 1))
+    odds = slopes * score + random.normal(0, BASE_DOUBT, (20_000, 1))
+    assert model.probabilities() == pytest.approx(np.mean(1 / (1 + np.exp(-odds)), 0), abs=0.02)
 
 
 def test_history_agrees_with_a_loop_and_leaves_out_a_detections_own_verdict():

@@ -45,7 +45,7 @@ CLUES = {
     "other caption": Clue(-0.5, 0.5, _CAPTION),
     "owner's words": Clue(0.8, 0.7, ("Owner mentions it", "")),
     # appearance
-    "has reference": Clue(-2, 1, _REFERENCE),
+    "has reference": Clue(-2, 1, ("", "")),  # what the next four have to make up for
     "peak": Clue(0.6, 0.4, _REFERENCE),
     "resemblance": Clue(2, 2, _REFERENCE),
     "margin": Clue(0.3, 0.3, _REFERENCE),

@@ -8,6 +8,7 @@ import numpy as np
 from boxaudit.analysis.estimates import Z95, Estimate
 from boxaudit.boxes import Boxes, Floats, Ints, Mask
 from boxaudit.learning.queueing.clues import BASE_DOUBT, CLASS, CLUES, Clues
+from boxaudit.learning.samples import blocks
 
 _MOST_VERDICTS = 4000  # more would hardly move so few weights
 _MOST_CLASSES = 100  # with log odds of their own
@@ -49,11 +50,20 @@ class Model:
         information = (table.T * (chance * (1 - chance))) @ table + np.diag(doubts**-2)
         return cls(clues, boxes.label, classes, weights, np.linalg.inv(information))
 
-    def probabilities(self) -> Floats:
-        """(detections,) each one's chance of being real, were it not yet judged."""
-        odds = self._class_odds(self.label) + np.float32(self.weights[len(self.clues)])
-        for weight, column in zip(self.weights.tolist(), self.clues.values(), strict=False):
-            odds += weight * column
+    def probabilities(self, *, cautious: bool = True) -> Floats:
+        """(detections,) each one's chance of being real, were it not yet judged.
+
+        A cautious one is averaged over the doubt in the weights, by the probit approximation. So a
+        kind of detection that nobody has seen yet is never taken for surely wrong.
+        """
+        k, odds = len(self.clues) + 1, self._class_odds(self.label)
+        root = np.linalg.cholesky(self.covariance[:k, :k]) * np.sqrt(cautious * np.pi / 8)
+        matrix = np.column_stack([self.weights[:k], root]).T.astype(np.float32)
+        for block in blocks(len(odds)):
+            ones = np.ones_like(odds[block])
+            products = matrix @ np.array([*(c[block] for c in self.clues.values()), ones])
+            doubt = np.einsum("kn,kn->n", products[1:], products[1:])
+            odds[block] = (odds[block] + products[0]) / np.sqrt(1 + doubt)
         return expit(odds.astype(float))
 
     def total(self, probabilities: Floats, mask: Mask) -> Estimate:

@@ -43,8 +43,8 @@ class Sight:
         return cls(patches.grid, photos, patches.spread, *references, features.backbone)
 
     def levelled(self, vectors: Floats) -> Floats:
-        """Half whitened, as the faint axes are mostly noise, and at unit length."""
-        return unit(vectors / np.sqrt(self.spread))
+        """Whitened, and at unit length. The backbone's only half, as its faint axes are noise."""
+        return unit(vectors / (np.sqrt(self.spread) if self.backbone else self.spread))
 
 
 @dataclass(frozen=True)
