@@ -28,7 +28,7 @@ COCO_NAMES = {
 }
 
 ERROR_MEANINGS = {
-    "wrong class": "on an object of another class",
+    "wrong class": "on an object, under another name",
     "misplaced": "the right class, at IoU 0.1 to 0.5",
     "wrong and misplaced": "near an object of another class",
     "duplicate": "on an object already found",

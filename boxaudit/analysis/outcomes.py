@@ -90,12 +90,20 @@ class Outcomes:
         return self.unfound & ~self._claimed(np.flatnonzero(self.passing & matches.nearly))
 
     def of_kind(self, name: str) -> Mask:
-        """(detections,) those of one of `KIND_NAMES`."""
-        return self.kept & (self.scored.matches.kind == KIND_NAMES.index(name))
+        """(detections,) those of one of `KIND_NAMES`.
+
+        A wrong class also counts against the class whose object it leaves unfound.
+        """
+        matches, kind = self.scored.matches, KIND_NAMES.index(name)
+        these = matches.kind == kind
+        if kind != Kind.WRONG_CLASS or self.label is None:
+            return self.kept & these
+        on_unfound = np.append(self.unfound, False).take(matches.truth_row)
+        return these & (self.kept | self.passing & on_unfound)
 
     def surest(self, detections: Mask) -> Ints:
-        """The rows of some of the kept detections, highest score first."""
-        if self.label is None:
+        """The rows of some evaluated detections, highest score first."""
+        if self.label is None or (detections & ~self.kept).any():
             rows = self.scored.scorer.by_score
         else:
             ranking = self.scored.ranking

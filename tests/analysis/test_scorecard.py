@@ -30,6 +30,12 @@ def test_a_class_keeps_the_confusions_on_either_side_of_it(audit):
     assert cells.to_numpy().tolist() == [["nothing", "dog", 2], ["dog", "cat", 1]]
 
 
+def test_a_class_taken_for_another_has_the_errors_behind_its_gain(audit):
+    card = audit.scorecard(Filter(label="dog"))
+    assert card.errors().iloc[0].tolist() == ["wrong class", 1, 1]
+    assert card.detections("wrong class")["label"].tolist() == ["cat"]
+
+
 def test_the_score_changes_the_counts_but_not_ap(tmp_path):
     audit = audit_of(plausible(2), tmp_path)
     whole, cut = audit.scorecard(), audit.scorecard(Filter(score=0.5))
