@@ -103,7 +103,7 @@ def speed() -> Iterator[list[str]]:
         ask = partial(client.post, f"/fragment/browse?token={site.access.token}", json=view)
         assert "Cover 1" in ask().text
         answer = duration(median_seconds(ask, 11))
-        yield ["New covers and matches on vast-mc2, 20 examples: the server's answer", answer, "100 ms"]
+        yield ["New covers on vast-mc2, 20 examples: the server's answer", answer, "100 ms"]
     # A process of its own, so that the peak of memory is this work's.
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         yield from process.submit(_at_scale).result()
@@ -129,7 +129,7 @@ def _at_scale() -> list[list[str]]:
     ]
     for n in (20, 300):
         answer = duration(median_seconds(partial(search, n)))
-        rows.append([f"New covers and matches on those, {n} examples", answer, "500 ms"])
+        rows.append([f"New covers on those, {n} examples", answer, "500 ms"])
     return rows
 
 

@@ -43,6 +43,7 @@ def pictures(
     """All photos, or the crops of one class or of all."""
     if kind not in KINDS:
         raise InputError(f"Samples are {' or '.join(KINDS)}, not {kind!r}.")
+    photo: Ints
     if kind == "photos":
         source = photo = np.flatnonzero(features.indexed)
         keys, read = pd.Index(dataset.photos["image"].array[source]), features.photos

@@ -68,7 +68,7 @@ class Samples:
         squares = np.square(vectors).sum(axis=1)
         apart = squares[:, None] + squares - 2 * vectors @ vectors.T
         # Each pick is the one that brings the pool closest to some pick: greedy k-medoids.
-        nearest, picks = np.full(len(pool), apart.max(), np.float32), []
+        nearest, picks = np.full(len(pool), apart.max(), np.float32), list[int]()
         for _ in range(min(n, len(pool), _MOST_MEDOIDS)):
             cost = np.minimum(apart, nearest).sum(axis=1)
             cost[picks] = np.inf

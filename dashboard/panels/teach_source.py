@@ -1,4 +1,4 @@
-"""Which samples the Teach canvas holds: the choice among them, uploads, and labels to start from."""
+"""Which samples the Teach canvas holds: the choice, uploads, and labels to start from."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""Searches on made-up crops, in which one kind of feature knows the class and the rest are noise."""
+"""Searches on made-up crops, where one kind of feature knows the class and the rest are noise."""
 
 import numpy as np
 import pandas as pd

@@ -13,9 +13,9 @@ from boxaudit.errors import InputError
 from boxaudit.features.index import Index
 from boxaudit.learning.browsing.annotations import annotations
 from boxaudit.learning.browsing.forest import Forest, visual_trees
+from boxaudit.learning.browsing.search import Search
 from boxaudit.learning.pictures import pictures
 from boxaudit.learning.samples import Key, spaced
-from boxaudit.learning.browsing.search import Search
 from boxaudit.people.people import People
 from boxaudit.review.edits import records_of
 from boxaudit.review.review import Review

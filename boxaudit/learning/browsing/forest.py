@@ -13,8 +13,8 @@ from boxaudit.cache import Cache
 from boxaudit.errors import InputError
 from boxaudit.learning.browsing import trees
 from boxaudit.learning.browsing.annotations import Annotation
-from boxaudit.learning.pictures import Pictures
 from boxaudit.learning.browsing.trees import Tree
+from boxaudit.learning.pictures import Pictures
 
 _PREFERENCE = ("backbone", "colour", "texture", "components")
 

@@ -15,7 +15,7 @@ _TEXT_VARIANCE = 3.0  # free text says about as much as three other columns
 
 @dataclass(frozen=True)
 class Encoded:
-    """One column as k centred dimensions. An empty cell is the column's average: it says nothing."""
+    """One column as k centred dimensions. An empty cell is the average: it says nothing."""
 
     values: Floats  # (rows, k) float32
     terms: list[str]  # (k,) the category or word of each dimension; "" for an amount
