@@ -1,6 +1,7 @@
 """Meeting: the agenda of flags and disputes, who decided how much, and the report."""
 
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 from dash import html
@@ -20,9 +21,9 @@ from dashboard.panels.people.inquiry import GROUP_SIZE, Inquiry
 from dashboard.pictures import reference_urls
 from dashboard.selection import Picked
 from dashboard.site import Page, Site
-from dashboard.subjects import subject_of
+from dashboard.subjects import Subject, subject_of
 from dashboard.tiles import Tile, box_tiles, framing
-from dashboard.view import View
+from dashboard.view import FILTER, View, query
 
 KEYS = {
     "← →": "The previous or the next item. A presenter's remote works too",
@@ -90,6 +91,7 @@ def _wire_agenda(site: Site) -> None:
             next=items[at + 1].key if at + 1 < len(items) else None,
             then=next((i.key for i in items[at + 1 :] + items[:at] if not i.outcome), ""),
             page=None if subject.page is None else site.pages.get(subject.page),
+            opens=_opening(items[at], subject),
             embedded=subject.page != _PATH,
             photo=tile and framing(dataset, tile, whole=True, side=1600),
             boxes=[framing(dataset, box, whole=True) for box in boxes],
@@ -159,6 +161,16 @@ def _agenda(state: State, view: View) -> tuple[list[Any], int]:
     items = [item for item in every if kind in ("", item.kind)]
     chosen = [at for at, item in enumerate(items) if item.key == key]
     return items, (chosen or [at for at, item in enumerate(items) if not item.outcome] or [0])[0]
+
+
+def _opening(item: Any, subject: Subject) -> str:
+    """Where an item is worked on, without the filter that this reviewer came with."""
+    unfiltered = dict.fromkeys(FILTER)
+    if subject.tile:
+        return query("annotate", image=item.image, box=subject.tile.id, **unfiltered)
+    if subject.page is None:
+        return ""
+    return query(subject.page, **unfiltered | dict(parse_qsl(urlsplit(item.view).query)))
 
 
 def _standing(state: State, photo: int) -> list[Tile]:

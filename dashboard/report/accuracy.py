@@ -23,7 +23,7 @@ def accuracy(audit: Audit, card: Scorecard | None) -> Section:
     return section(
         "accuracy",
         "Accuracy",
-        [sentence for sentence in (about_precision, " ".join(measured)) if sentence],
+        [sentence for sentence in (about_precision, *measured) if sentence],
         precision=precision if estimated else None,
         about_precision=about_precision,
         card=card,
@@ -63,7 +63,7 @@ def _measured(card: Scorecard) -> str:
         return f"{findings.basis(card)} {rates}"
     metrics = card.metrics()
     average = f"AP is {decimal(metrics.ap)} and AP50 {decimal(metrics.ap50)}."
-    return f"{findings.basis(card)} {average} {rates}"
+    return f"{findings.basis(card)} {average} {rates} {findings.thresholds(card)}"
 
 
 def _charts(card: Scorecard) -> list[Chart]:

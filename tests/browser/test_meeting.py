@@ -150,7 +150,7 @@ def test_an_outcome_typed_while_a_colleague_decides_overrides_nothing(serve, vis
 def test_a_key_held_down_resolves_one_item_and_a_flagged_editor_takes_no_keys(serve, visit, audit):
     audit.flag("First", image=audit.images["image"][0])
     audit.flag("Second", view="annotate")
-    page = visit(serve(), "meeting", name="Ann")
+    page = visit(serve(), "meeting?score=0.9", name="Ann")
     shows(page, "First")
     page.keyboard.down("d")
     shows(page, "Second")
@@ -161,6 +161,7 @@ def test_a_key_held_down_resolves_one_item_and_a_flagged_editor_takes_no_keys(se
     shows(page, "First")
     assert audit.history()["action"].tolist() == ["resolve", "flag", "flag"]
     page.keyboard.press("o")
+    expect(page).to_have_url(re.compile(r"annotate\?image=[^&]*$"))
     expect(page.locator("[data-shown]")).to_have_attribute("data-shown", audit.images["image"][0])
 
 
