@@ -116,5 +116,5 @@ def _listen(options: ServerOptions) -> socket.socket:
             failure = error
             if error.errno != errno.EADDRINUSE:
                 break
-    cause = os.strerror(failure.errno) if (failure.errno or 0) > 0 else "no such host"
+    cause = os.strerror(failure.errno) if failure.errno and failure.errno > 0 else "no such host"
     raise InputError(f"Cannot listen on {options.host}:{port}: {cause}. Change --host or --port.")
