@@ -63,9 +63,14 @@ def hunt_totem(audit: Audit, truth: pd.DataFrame) -> Iterator[tuple[int, int, li
     while tiles < 3000:
         owners = dict(zip(ranking["label"], ranking["owner_count"], strict=True))
         hopeful = [label for label in batches if owners.get(label, 0) <= GROUP]
+        if not hopeful:
+            return
         label = min(hopeful, key=lambda name: (batches[name], -owners.get(name, 0)))
         batches[label] += 1
-        for image in audit.find(label, BATCH, new_owners=True)["image"]:
+        images = audit.find(label, BATCH, new_owners=True)["image"]
+        if images.empty:
+            del batches[label]
+        for image in images:
             tiles += 1
             if image not in in_photo or label not in in_photo[image]["label"].array:
                 audit.dismiss(image, label)
@@ -98,7 +103,7 @@ def quality(trial: Trial) -> Iterator[Row]:
     with trial.unreviewed() as audit:
         for tiles, opened, first in hunt_totem(audit, truth):
             cost = (cost or f"{tiles:,} tiles, {opened:,} photos") if first == answer else ""
-    work = "Totem first with the right eight, and still so at 3,000 tiles"
+    work = "Totem first with the right eight, and from then on"
     yield work, cost or "not reached", "1,500 tiles, 400 photos"
 
 
