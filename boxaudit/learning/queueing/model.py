@@ -53,17 +53,17 @@ class Model:
     def probabilities(self, *, cautious: bool = True) -> Floats:
         """(detections,) each one's chance of being real, were it not yet judged.
 
-        A cautious one is averaged over the doubt in the weights, by the probit approximation. So a
-        kind of detection that nobody has seen yet is never taken for surely wrong.
+        A cautious one is averaged over the doubt in the weights. So a kind of detection that
+        nobody has seen yet is never taken for surely wrong.
         """
         k, odds = len(self.clues) + 1, self._class_odds(self.label)
-        root = np.linalg.cholesky(self.covariance[:k, :k]) * np.sqrt(cautious * np.pi / 8)
+        root = np.linalg.cholesky(self.covariance[:k, :k]) * cautious
         matrix = np.column_stack([self.weights[:k], root]).T.astype(np.float32)
         for block in blocks(len(odds)):
             ones = np.ones_like(odds[block])
             products = matrix @ np.array([*(c[block] for c in self.clues.values()), ones])
-            doubt = np.einsum("kn,kn->n", products[1:], products[1:])
-            odds[block] = (odds[block] + products[0]) / np.sqrt(1 + doubt)
+            variance = np.einsum("kn,kn->n", products[1:], products[1:])
+            odds[block] = _averaged(odds[block] + products[0], variance)
         return expit(odds.astype(float))
 
     def total(self, probabilities: Floats, mask: Mask) -> Estimate:
@@ -106,6 +106,13 @@ class Model:
 def expit(odds: Floats) -> Floats:
     """Chances from log odds, never exactly 0 or 1. SciPy's would slow the first paint."""
     return 1 / (1 + np.exp(-odds.clip(-30, 30)))
+
+
+def _averaged(odds: Floats, variance: Floats) -> Floats:
+    """The log odds of the mean chance, when the log odds are normal."""
+    probit = np.abs(odds) / np.sqrt(1 + np.pi / 8 * variance)
+    # The probit approximation makes a tiny chance far too large. There, the chance is log-normal.
+    return np.copysign(np.maximum(probit, np.abs(odds) - variance / 2), odds)
 
 
 def _regress(table: Floats, offset: Floats, real: Mask) -> Floats:
