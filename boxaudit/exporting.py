@@ -78,7 +78,7 @@ def plan(state: State, *, unreviewed: bool = False, only_done: bool = False) -> 
     boxes, doubles = state.reviewed, 0
     if truth is not None:
         boxes = boxes[~np.isin(boxes.id, truth.id)]
-        doubling = _doubling(boxes, truth)
+        doubling = _doubling(boxes, truth) | _doubling(boxes, truth, any_class=True)
         boxes, doubles = Boxes.join(truth, boxes[~doubling]), int(doubling.sum())
     if unreviewed:
         more = dataset.detections[open_rows]
@@ -143,14 +143,17 @@ def write_log(log: pd.DataFrame, dataset: Dataset, folder: Path, *, overwrite: b
     return folder / "log.csv"
 
 
-def _doubling(detections: Boxes, truth: Boxes) -> Mask:
-    """Which detections are of an object that has a true box."""
+def _doubling(detections: Boxes, truth: Boxes, *, any_class: bool = False) -> Mask:
+    """Which detections overlap a true box of their class, or coincide with one of any."""
     found = np.zeros(len(detections), bool)
     for start in range(0, len(detections), _DETECTIONS_AT_ONCE):
         row, true = truth.beside(detections.photo[start : start + _DETECTIONS_AT_ONCE])
         row += start
-        needed = np.where(detections.label[row] == truth.label[true], SAME_OBJECT_IOU, COINCIDE_IOU)
-        found[row[iou(detections.xywh[row], truth.xywh[true]) >= needed]] = True
+        if not any_class:
+            alike = np.flatnonzero(detections.label[row] == truth.label[true])
+            row, true = row[alike], true[alike]
+        overlap = iou(detections.xywh.take(row, axis=0), truth.xywh.take(true, axis=0))
+        found[row[overlap >= (COINCIDE_IOU if any_class else SAME_OBJECT_IOU)]] = True
     return found
 
 

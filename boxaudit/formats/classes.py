@@ -1,7 +1,9 @@
 """Which class each detection is of, where predictions and truth name or number them differently."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -53,6 +55,9 @@ def in_terms_of(
         Problem(run.path, 0, f"The truth has no class {name!r}: {count(n, 'detection')}")
         for name, n in strangers.items()
     ]
+    if len(truth.boxes) >= _ENOUGH_OVERLAPS and not len(_overlaps(run, truth)[0]):
+        doubt = "Hardly any detection lies on a true box. Are the boxes in the same units and form?"
+        problems.append(Problem(run.path, 0, doubt))
     labels = [name or own for name, own in zip(names, run.labels, strict=True)]
     return replace(run, labels=labels, numbered=False).reporting(*problems)
 
@@ -148,7 +153,7 @@ def _overlaps(run: Annotations, truth: Annotations | None) -> tuple[Ints, Ints]:
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    return " ".join(re.sub("[_-]", " ", normalize("NFKC", name).casefold()).split())
 
 
 def _some(names: Sequence[str]) -> str:

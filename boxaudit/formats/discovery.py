@@ -64,7 +64,10 @@ def discover(source: Source, files: Files) -> Discovery:
         _list_photos(found, layout.photos)
     survey = Survey(source, files, found.photos)
     if is_folder:
-        own = survey.of_folder(data) if source.truth is None or not source.predictions else []
+        named = [given for given in (source.truth, *source.predictions) if isinstance(given, Path)]
+        own = (
+            [] if source.truth is not None and source.predictions else survey.of_folder(data, named)
+        )
     else:
         own = [survey.of_layout(layout) if layout else survey.of_file(data)]
         if source.predictions and source.truth is None:
@@ -77,8 +80,7 @@ def discover(source: Source, files: Files) -> Discovery:
     found.truth = _read_truth(truths, listed, source)
     runs = [_one(_given(run, "--predictions", survey), run) for run in source.predictions]
     if not runs:
-        taken = [candidate.path for candidate in truths if candidate.scored]
-        runs = _own_run(found, [c for c in own if c.scored and c.path not in taken], source)
+        runs = _own_run(found, [candidate for candidate in own if candidate.scored], source)
         found.own_run = bool(runs) and (not is_folder or runs[0].format == vast.FORMAT)
     for run in runs:
         parts = run.read()
@@ -86,8 +88,8 @@ def discover(source: Source, files: Files) -> Discovery:
             raise InputError(f"{run.path} has several splits of predictions. Pass --split.")
         found.runs.append(Run(parts[0], listed or _fitting(run.classes(), parts[0])))
     if not (source.images or is_folder or layout):
-        named = [*found.truth, *(run.found for run in found.runs)]
-        if root := _photo_folder(data, named[0].images if named else [], files):
+        first = found.truth[0] if found.truth else found.runs[0].found
+        if root := _photo_folder(data, first.images, files):
             found.root = root
             _list_photos(found, files.walk(root))
             found.protected += [root] if root not in data.parents else []
@@ -101,6 +103,8 @@ def discover(source: Source, files: Files) -> Discovery:
         ]
     if not (found.photos or found.truth or found.runs):
         raise InputError(f"There are no photos and no annotations in {source.images or data}.")
+    if not (found.truth or found.runs or own):
+        found.notes.append("No annotations were recognised. Pass --truth or --predictions.")
     return found
 
 

@@ -43,7 +43,7 @@ class Files:
             self.stamps[key] = _stamp(key, settle=True)
         return self.stamps[key]
 
-    def is_file(self, path: Path) -> bool:
+    def is_file(self, path: str | Path) -> bool:
         return self.watch(path) not in ("", "folder")
 
     def is_folder(self, path: Path) -> bool:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from html import escape
 from pathlib import Path
 from typing import NoReturn
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
-from xml.sax.saxutils import escape
 
 import numpy as np
 import pyarrow as pa
@@ -53,4 +53,4 @@ def scores(texts: Sequence[str | None]) -> Floats:
 def escaped(text: str) -> str:
     """Characters that XML cannot hold at all are replaced."""
     legal = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\N{REPLACEMENT CHARACTER}", text)
-    return escape(legal, {"\r": "&#13;"})
+    return escape(legal, quote=False).replace("\r", "&#13;")

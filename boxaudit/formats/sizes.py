@@ -1,19 +1,21 @@
 """Each photo's upright size, and boxes in its pixels."""
 
 import os
+import struct
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from boxaudit import photos
+from boxaudit import limits, photos
 from boxaudit.boxes import Ints
 from boxaudit.errors import InputError
 from boxaudit.formats.annotations import Annotations, Problem
 from boxaudit.formats.files import Files
 
 _NOMINAL_SIDE = 1000
+_HEAD_BYTES = 8192
+_FRAMES, _SCAN, _METADATA = (0xC0, 0xC2), 0xDA, 0xE1  # JPEG's markers
 _ENDINGS = {b"\xff\xd8": b"\xff\xd9", b"\x89P": b"IEND\xaeB`\x82", b"GI": b";"}
 
 
@@ -26,10 +28,11 @@ def measure(
         if not path:
             continue
         try:
-            if not files.is_file(Path(path)):
+            if not files.is_file(path):
                 raise InputError("The photo cannot be read: it is not an ordinary file")
-            sizes[row] = photos.upright_size(path)
-            if not _ends_well(path):
+            head, whole = _look_at(path)
+            sizes[row] = _plain_jpeg_size(head) or photos.upright_size(path)
+            if not whole:
                 photos.decode(path, at_least=1)
         except InputError as error:
             problems.append(Problem(path, 0, str(error)))
@@ -75,14 +78,29 @@ def in_pixels(found: Annotations, sizes: Ints) -> Annotations:
     return replace(found, boxes=boxes, fractions=False)
 
 
-def _ends_well(path: str) -> bool:
-    """A photo that ends as its format should is not cut short, and need not be decoded to tell."""
-    with Path(path).open("rb") as stream:
-        start = stream.read(6)
-        length = stream.seek(0, os.SEEK_END)
-        stream.seek(max(length - 32, 0))
-        if start[:2] == b"BM":
-            return length >= int.from_bytes(start[2:], "little")
-        return start[:2] not in _ENDINGS or stream.read().rstrip(b"\0").endswith(
-            _ENDINGS[start[:2]]
-        )
+def _look_at(path: str) -> tuple[bytes, bool]:
+    """A photo's start, and whether it ends as its format should, so need not be decoded to tell."""
+    try:
+        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123 - a Path a photo is slow
+            head = stream.read(_HEAD_BYTES)
+            length = stream.seek(0, os.SEEK_END)
+            stream.seek(max(length - 32, 0))
+            tail = stream.read(32).rstrip(b"\0")
+    except OSError:
+        return b"", False
+    if head.startswith(b"BM"):
+        return head, length >= int.from_bytes(head[2:6], "little")
+    return head, tail.endswith(_ENDINGS.get(head[:2], b""))
+
+
+def _plain_jpeg_size(head: bytes) -> tuple[int, int] | None:
+    """The size of a JPEG with no metadata that could turn it, several times faster than Pillow."""
+    at, size = 2, None
+    while head.startswith(b"\xff\xd8") and at + 9 <= len(head) and head[at] == 0xFF:
+        marker, length, height, width = struct.unpack_from(">xBHxHH", head, at)
+        if marker in (_SCAN, _METADATA):
+            return size if marker == _SCAN else None
+        if marker in _FRAMES and 0 < width * height <= limits.PHOTO_PIXELS:
+            size = width, height
+        at += 2 + length
+    return None

@@ -4,7 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from boxaudit.errors import InputError
@@ -75,9 +75,10 @@ class Survey:
 
         return Candidate(layout.file, yolo.FORMAT, False, read, lambda: layout.classes)
 
-    def of_folder(self, folder: Path) -> list[Candidate]:
-        """Every set under a folder."""
-        names = self.files.walk(folder)
+    def of_folder(self, folder: Path, but: Sequence[Path] = ()) -> list[Candidate]:
+        """Every set under a folder, `but` for those in some of its files and folders."""
+        apart = tuple(f"{p.relative_to(folder).as_posix()}/" for p in but if folder in p.parents)
+        names = [name for name in self.files.walk(folder) if not f"{name}/".startswith(apart)]
         by_kind: dict[tuple[str, str], list[str]] = defaultdict(list)
         for name in names:
             by_kind[name[name.rfind(".") :].lower(), folder_of(name)].append(name)
@@ -94,15 +95,17 @@ class Survey:
             found += filter(None, map(self._recognised, others))
         for format, groups in empty.items():
             only_scored = (format, True) in per_photo and (format, False) not in per_photo
-            for members in groups:
+            expected = folder != self.source.data or any(kind == format for kind, _ in per_photo)
+            for members in (g for g in groups if expected or "labels/" in g[0]):
                 per_photo[format, only_scored or is_run_output(members[0])].append(members)
+        order = {name: at for at, name in enumerate(names)}
         layouts = [c.path.parent for c in found if c.format == yolo.FORMAT]
         for (format, scored), groups in per_photo.items():
             if format == text.FORMAT and not scored:
                 groups = [
                     g for g in groups if not any(map((folder / g[0]).is_relative_to, layouts))
                 ]
-            together = sorted((n for group in groups for n in group), key=_order(names))
+            together = sorted((name for group in groups for name in group), key=order.__getitem__)
             stems = Counter(file_name(name).rpartition(".")[0] for name in together)
             rivals = any(0 < self.stems[stem] < n for stem, n in stems.items())
             sets = groups if rivals else [together] if together else []
@@ -138,14 +141,18 @@ class Survey:
         return format, members, any(votes) if format != text.FORMAT else 2 * sum(votes) > len(votes)
 
     def _sniff_csv(self, file: Path) -> bool | None:
-        roles, _ = box_table.sniff(file, self.files)
+        first_line = self.files.peek(file).partition(b"\n")[0]
+        roles = _roles_in(first_line) or box_table.sniff(file, self.files)[0]
         is_table = roles & _NAMES_A_PHOTO and file.stem not in self.stems
         return None if is_table or not roles else "score" in roles
 
     def _recognised(self, file: Path) -> Candidate | None:
         suffix, scored = file.suffix.lower(), None
         if suffix in yolo.SUFFIXES and yolo.is_layout(self.files.peek(file)):
-            layout = yolo.Layout.read(file, self.files)
+            try:
+                layout = yolo.Layout.read(file, self.files)
+            except InputError:  # raised again only if this is the truth that is wanted
+                return Candidate(file, yolo.FORMAT, False, lambda: self.of_file(file).read())
             return self.of_layout(layout) if layout.splits else None
         if suffix == ".json":
             format, scored = coco.FORMAT, coco.sniff(self.files.peek(file, tail=True))
@@ -188,5 +195,7 @@ class Survey:
         return Candidate(common, format, scored, read, classes, split_of(f"{common.name}/"))
 
 
-def _order(names: list[str]) -> Callable[[str], int]:
-    return {name: at for at, name in enumerate(names)}.__getitem__
+@lru_cache(maxsize=16)
+def _roles_in(line: bytes) -> set[str]:
+    header = tables.find_header(line.decode(errors="replace"), box_table.roles)
+    return set(box_table.roles(header.names)) if header else set()

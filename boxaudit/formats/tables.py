@@ -18,6 +18,7 @@ from boxaudit import limits
 from boxaudit.boxes import Ints
 from boxaudit.errors import InputError
 from boxaudit.formats import cells
+from boxaudit.formats.annotations import require_rows
 from boxaudit.formats.files import Files, require_size
 
 SUFFIXES = (".csv", ".tsv", ".parquet")
@@ -76,8 +77,9 @@ def parquet(file: Path, content: bytes, most_cells: int) -> pa.Table:
 
     try:
         opened = ParquetFile(pa.BufferReader(content))
+        require_rows(file, opened.metadata.num_rows)
         _require_cells(file, opened.metadata.num_rows * opened.metadata.num_columns, most_cells)
-        table = opened.read()
+        table = opened.read().replace_schema_metadata()  # pandas would trust its notes there
         table.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         cause = " ".join(str(error).split())

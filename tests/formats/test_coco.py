@@ -177,6 +177,11 @@ def test_classes_that_the_truth_lacks(tmp_path):
         opened(tmp_path, coco(), coco([(1, 1, BOX)], labels=["Katze"]))
 
 
+def test_boxes_in_other_units_do_not_give_a_silent_ap_of_0(tmp_path):
+    dataset = opened(tmp_path, coco([(1, 1, BOX)] * 30), results((1, 1, [0.05, 0.2, 0.15, 0.4], 1)))
+    assert "same units" in reasons(dataset)
+
+
 def test_roboflows_splits_with_the_same_ids(tmp_path):
     files = {"found.json": results((1, 1, BOX, 0.5), (2, 2, BOX, 0.5))}
     for split, stems in ("train", "abcde"), ("valid", "fg"), ("test", "h"):

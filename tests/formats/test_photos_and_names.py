@@ -93,6 +93,17 @@ def test_photos_of_any_mode(tmp_path, name, kind, mode):
     assert detections(dataset) == [(name, "cat", *BOX, 0.9)]
 
 
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"comment": b"\xff\xc0" * 9000}])
+def test_jpeg_sizes(tmp_path, options):
+    assert read(lay(tmp_path, {"a.jpg": picture((301, 7), **options)})).sizes.tolist() == [[301, 7]]
+
+
+def test_stray_empty_files_are_no_truth(tmp_path):
+    dataset = read(lay(tmp_path, {"a.jpg": PHOTO, "a.txt": ""}))
+    assert dataset.truth is None
+    assert "No annotations were recognised" in said(dataset)
+
+
 def test_missing_cut_and_unreadable_photos_are_problems_and_keep_their_boxes(tmp_path):
     photos = {
         "p/cut.jpg": PHOTO[: len(PHOTO) // 2],

@@ -109,6 +109,12 @@ def test_open_images_truth(tmp_path):
     assert (dataset.truth.crowd.tolist(), len(dataset.images)) == ([True], 2)
 
 
+def test_class_names_meet_across_spellings(tmp_path):
+    table = HEADER + "a,CRE\N{COMBINING GRAVE ACCENT}ME\N{NO-BREAK SPACE}pot,0.5,5,5,5,5"
+    dataset = read(lay(tmp_path, {"truth.json": coco(labels=["crème_pot"]), "found.csv": table}))
+    assert dataset.labels == ("crème_pot",)
+
+
 def test_a_table_of_coco_ids(tmp_path):
     table = "image_id,category_id,x,y,w,h,score\n2,1,5,5,5,5,0.5\n2,2,5,5,5,5,0.5"
     dataset = read(lay(tmp_path, {"truth.json": coco(), "found.csv": table}))

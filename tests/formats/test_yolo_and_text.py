@@ -81,6 +81,12 @@ def test_the_split_is_the_one_that_the_predictions_belong_to(tmp_path, described
     assert detections(chosen)[0][0] == "images/test/a.jpg"
 
 
+def test_predictions_with_no_scores_inside_the_data_are_not_taken_for_truth(tmp_path):
+    lay(tmp_path, {"mine/a.txt": f"1 {LINE}"})
+    dataset = labelled(tmp_path, f"0 {LINE}", predictions=tmp_path / "mine")
+    assert (truth(dataset)[0][1], detections(dataset)[0][1]) == ("cat", "dog")
+
+
 def test_what_ultralytics_predict_leaves(tmp_path):
     files = {"runs/detect/predict/a.jpg": PHOTO, "runs/detect/predict/labels/a.txt": f"1 {LINE}"}
     dataset = labelled(lay(tmp_path, files), f"0 {LINE}")
