@@ -29,6 +29,7 @@ TOPICS = {
     "scale": "Five million detections",
     "commands": "Commands and Python",
     "formats": "Reading and writing files",
+    "crops": "Photo crops",
     "indexing": "Indexing",
     "queue": "Review queue",
     "finder": "Finder",
