@@ -114,6 +114,17 @@ def test_the_ranking_leads_to_the_finder_and_back(serve, visit, indexed):
     expect(page.locator(".case h2")).to_have_text(label)
 
 
+def test_a_class_that_nobody_has_shows_leads_and_can_come_to_fit(serve, visit):
+    page = visit(serve(), "people?source=reviewed&label=compass&size=1")
+    expect(page.locator(".case")).to_contain_text("Nobody has it by this evidence")
+    expect(grid_title(page)).to_have_text("compass: leads")
+    page.locator(".tile").first.click()
+    page.keyboard.press("c")
+    expect(page.locator(".case")).to_contain_text("Exactly 1 owner")
+    page.get_by_role("button", name="Detections").click()
+    expect(page.locator("#groups-panel")).to_contain_text("By reviewed boxes alone, compass fits")
+
+
 def test_a_wrong_caption_is_dismissed_from_the_grid(serve, visit, workspace):
     page = visit(serve(), "people?score=1")
     photos = page.locator(".tile")

@@ -61,12 +61,21 @@ def _totems(inquiry: Inquiry) -> str:
         unsearched=[]
         if "truth" in inquiry.sources
         else people.unsearched(inquiry.size, inquiry.sources, inquiry.score),
+        rival=_fit_by_review(inquiry),
         unlisted=len(ranking) - len(shown),
         unowned=sorted(unowned, key=str.casefold),
         pictures={name: reference_urls(inquiry.audit.dataset, name) for name in shown["label"]},
         case=label and _case(inquiry, inquiry.lit[1][0]),
         link=link,
     )
+
+
+def _fit_by_review(inquiry: Inquiry) -> str | None:
+    """The class that fits by reviewed boxes alone, which one stray word or detection may hide."""
+    if "truth" in inquiry.sources:
+        return None
+    ranking = inquiry.audit.parts.people.totems(inquiry.size, "reviewed")
+    return next(iter(ranking["label"][ranking["off"] == 0]), None)
 
 
 def _case(inquiry: Inquiry, label: int) -> dict[str, Any]:
