@@ -29,7 +29,6 @@ TOPICS = {
     "scale": "Five million detections",
     "commands": "Commands and Python",
     "formats": "Reading and writing files",
-    "crops": "Photo crops",
     "indexing": "Indexing",
     "queue": "Review queue",
     "finder": "Finder",
@@ -46,8 +45,6 @@ _PACKAGES = ("boxaudit", "numpy", "pandas", "dash", "plotly", "pillow", "onnxrun
 def run(topic: str, limit: float) -> str:
     """Run a topic and write its section. If it fails, the rows that it did print are kept."""
     source = Path(__file__).with_name(f"{topic}.py")
-    if not source.exists():
-        return "missing"
     words = ["-m", f"benchmarks.{topic}", *["--speed"] * ("--speed" in source.read_text())]
     with subprocess.Popen([sys.executable, *words], cwd=ROOT, stdout=subprocess.PIPE) as process:
         try:

@@ -50,7 +50,7 @@ class FiftyOne:
 
 @contextmanager
 def fiftyone(folder: Path) -> Iterator[FiftyOne]:
-    """FiftyOne with all that it stores in `folder`."""
+    """FiftyOne with its database in `folder`."""
     if not (_PYTHON and _MONGOD):
         sys.exit("Set BENCHMARK_FIFTYONE and BENCHMARK_MONGOD, as docs/performance.md says.")
     port = _free_port()
@@ -60,7 +60,6 @@ def fiftyone(folder: Path) -> Iterator[FiftyOne]:
         "FIFTYONE_DO_NOT_TRACK": "true",
         "FIFTYONE_DATABASE_URI": f"mongodb://127.0.0.1:{port}",
         "FIFTYONE_SHOW_PROGRESS_BARS": "false",
-        "HOME": str(folder),
     }
     with _process([*command, "--nounixsocket"], stdout=subprocess.DEVNULL) as mongod:
         while not _listens(port):

@@ -106,8 +106,10 @@ def _evaluate_and_export(source: Source) -> dict[str, float]:
         ap = audit.metrics().ap
         audit.parts.evaluation.matches()
         evaluate = time.perf_counter() - start
-        # With its truth, an export would hold the true boxes.
-        found = boxaudit.open(**source, workspace=folder / "found")
+        # Opened with the true boxes, it would export those too.
+        photos = folder / "photos.json"
+        photos.write_text(json.dumps(json.loads(source["data"].read_bytes()) | {"annotations": []}))
+        found = boxaudit.open(**{**source, "data": photos}, workspace=folder / "found")
         export = seconds(lambda: found.export("coco", folder / "out", unreviewed=True))
         return {
             "evaluate": evaluate,
