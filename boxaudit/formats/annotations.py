@@ -51,6 +51,7 @@ class Annotations:
     files: Sequence[str] = ()  # in formats of one file a photo
     label_ids: Sequence[SourceId] = ()
     box_ids: Sequence[SourceId] = ()
+    repeated_ids: Sequence[tuple[SourceId, str]] = ()  # of photos that are listed more than once
 
     background: Sequence[str] | None = None  # its other photos; None if any photo may be one
     split: str = ""

@@ -157,13 +157,16 @@ def _is_list(content: bytes) -> bool:
 def _loads(file: Path, content: bytes) -> Any:
     """The slow parser, which takes the NaN that Python writes, and names the line of a fault."""
     try:
-        return json.loads(content.decode("utf-8-sig"))
+        document = json.loads(content.decode("utf-8-sig"))
+        if re.search(rb"\\u[dD]", content):  # half of a surrogate pair is no character
+            json.dumps(document, ensure_ascii=False).encode()
     except RecursionError:
         raise _too_deep(file) from None
     except json.JSONDecodeError as error:
-        raise InputError(f"{file}, line {error.lineno}: not valid JSON. {error.msg}.") from error
+        raise InputError(f"{file} is not valid JSON. {error}.") from error
     except ValueError as error:
         raise InputError(f"{file} is not JSON in UTF-8: {error}.") from error
+    return document
 
 
 def _entries(

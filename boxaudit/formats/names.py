@@ -111,7 +111,7 @@ class PhotoNames:
                     row = MISSING if row in taken else AMBIGUOUS
                 rows[name] = row
 
-        if self.images:
+        if self.images and names:
             starts = dict.fromkeys([prefix, "", *[f"{prefix}images/"] * (not stems)])
             start = max(starts, key=lambda start: sum(start + n in self._exact for n in rows))
             rows |= {name: self._exact.get(start + name, MISSING) for name in rows}

@@ -39,9 +39,9 @@ def on_files(found: Annotations, photos: PhotoNames) -> Annotations:
     ]
     absent = rows == MISSING if found.files else rows < 0
     names = _with_absent(found, names, np.flatnonzero(absent).tolist(), photos.images)
-    if found.image_ids:
-        repeated = (name for name, n in Counter(names).items() if n > 1)
-        problems += [Problem(found.path, 0, f"Joined the entries of {n!r}") for n in repeated]
+    entries = Counter(names)
+    repeated = [(id, n) for id, n in zip(found.image_ids, names, strict=False) if entries[n] > 1]
+    problems += [Problem(found.path, 0, f"Joined the entries of {n!r}") for _, n in repeated]
     problems += [
         Problem(
             found.file_of(at), 0, f"It names the photo {file_name(alias)!r}, but is of {name!r}"
@@ -62,7 +62,7 @@ def on_files(found: Annotations, photos: PhotoNames) -> Annotations:
         images.sort(key=natural)
     row_of = {image: row for row, image in enumerate(images)}
     placed = found.regrouped(images, np.array([row_of.get(name, -1) for name in names], np.int64))
-    return placed.reporting(*problems)
+    return replace(placed, repeated_ids=repeated).reporting(*problems)
 
 
 def rows_among(run: Annotations, base: Annotations, photos: PhotoNames) -> tuple[Ints, bool]:
@@ -70,7 +70,9 @@ def rows_among(run: Annotations, base: Annotations, photos: PhotoNames) -> tuple
     if not (run.keyed and base.image_ids):
         return _rows(run, photos), False
     keys = [id_key(id) for id in base.image_ids]
-    exact = {key: row for row, key in enumerate(keys)}
+    joined = photos.match([image for _, image in base.repeated_ids], base.path).tolist()
+    exact = {id_key(id): row for (id, _), row in zip(base.repeated_ids, joined, strict=True)}
+    exact |= {key: row for row, key in enumerate(keys)}
     repeated = {key: AMBIGUOUS for key, n in Counter(keys).items() if n > 1}
     row_of = {key.lstrip("0"): row for key, row in exact.items()} | exact | repeated
     by_id = np.array([row_of.get(k, row_of.get(k.lstrip("0"), MISSING)) for k in run.images], int)

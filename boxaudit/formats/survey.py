@@ -8,7 +8,18 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from boxaudit.errors import InputError
-from boxaudit.formats import box_table, class_lists, coco, cvat, tables, text, vast, voc, yolo
+from boxaudit.formats import (
+    box_table,
+    class_lists,
+    coco,
+    cvat,
+    small_files,
+    tables,
+    text,
+    vast,
+    voc,
+    yolo,
+)
 from boxaudit.formats.annotations import Annotations
 from boxaudit.formats.files import Files
 from boxaudit.formats.names import (
@@ -106,9 +117,7 @@ class Survey:
                     g for g in groups if not any(map((folder / g[0]).is_relative_to, layouts))
                 ]
             together = sorted((name for group in groups for name in group), key=order.__getitem__)
-            stems = Counter(file_name(name).rpartition(".")[0] for name in together)
-            rivals = any(0 < self.stems[stem] < n for stem, n in stems.items())
-            sets = groups if rivals else [together] if together else []
+            sets = groups if self._are_rivals(groups) else [together] if together else []
             found += [self._per_photo(folder, members, format, scored) for members in sets]
         return found
 
@@ -139,6 +148,12 @@ class Survey:
             if others.get(name, False) is not None or not self.files.peek(folder / name).strip()
         ]
         return format, members, any(votes) if format != text.FORMAT else 2 * sum(votes) > len(votes)
+
+    def _are_rivals(self, groups: list[list[str]]) -> bool:
+        """Whether folders describe the same photos, as two runs do, or each its own."""
+        stems = [[file_name(stem) for stem in small_files.stems(group)] for group in groups]
+        files = Counter(stem for group in stems for stem in group)
+        return any(2 * sum(0 < self.stems[s] < files[s] for s in g) > len(g) for g in stems)
 
     def _sniff_csv(self, file: Path) -> bool | None:
         first_line = self.files.peek(file).partition(b"\n")[0]

@@ -103,6 +103,13 @@ def test_a_long_list_is_cut_only_between_entries(tmp_path):
     assert dataset.problems["line"].tolist() == [4001]
 
 
+def test_a_photo_that_is_listed_twice_is_one_photo_under_both_ids(tmp_path):
+    document = coco([(1, 1, BOX), (2, 1, OTHER)], images=["a.jpg", "a.jpg"])
+    dataset = opened(tmp_path, document, results((2, 1, BOX, 0.5)))
+    assert (dataset.images, len(dataset.truth), len(dataset.detections)) == (["a.jpg"], 2, 1)
+    assert reasons(dataset) == "Joined the entries of 'a.jpg'"
+
+
 def test_annotations_of_unknown_photos_and_classes(tmp_path):
     dataset = opened(tmp_path, coco([(1, 9, BOX), (9, 1, BOX)]))
     assert truth(dataset) == [("a.jpg", "9", *BOX)]
@@ -112,9 +119,10 @@ def test_annotations_of_unknown_photos_and_classes(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"images": [\n{"id": 1,', "line 2: not valid JSON"),
+        ('{"images": [\n{"id": 1,', "not valid JSON.*line 2"),
         ("", "not valid JSON"),
         ("7", "not COCO"),
+        (json.dumps(coco(labels=["\ud800"])), "not JSON in UTF-8"),
         ('{"name": "package"}', "not COCO"),
         ('{"images": [{"id": 1}, {"id": "1"}]}', "two photos have the id"),
         ('[{"label": "cat"}]', "No entry"),

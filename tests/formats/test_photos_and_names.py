@@ -117,6 +117,12 @@ def test_missing_cut_and_unreadable_photos_are_problems_and_keep_their_boxes(tmp
     assert list(dataset.problems["file"]) == ["p/cut.jpg", "p/gone.jpg", "p/half.png", "p/junk.jpg"]
 
 
+def test_owners_who_number_their_photos_alike_with_one_photo_missing(tmp_path):
+    stems = [f"{owner}/{number}" for owner in "xy" for number in "123"]
+    lay(tmp_path, {f"{stem}.csv": CAT for stem in stems} | {f"{s}.jpg": PHOTO for s in stems[1:]})
+    assert [row[0] for row in detections(read(tmp_path))] == [f"{stem}.jpg" for stem in stems]
+
+
 def test_awkward_names_stay_apart(tmp_path):
     names = ["x/a.jpg", "y/a.jpg", "a.png", "b.jpg", "b.png", "c.1.jpg", "c.2.jpg", "é é.jpg"]
     written = [name.replace("/", "\\") for name in names]
