@@ -70,12 +70,27 @@ def _open_tile(page: Page, turn: int) -> None:
     page.locator(".tile").nth(turn).dblclick()
 
 
+def _drag_sample(page: Page, turn: int) -> None:
+    canvas = page.locator("#teach-canvas").bounding_box()
+    page.locator(".sample").nth(turn).hover()
+    page.mouse.down()
+    page.mouse.move(
+        canvas["x"] + canvas["width"] * (0.05, 0.95)[turn % 2], canvas["y"] + 200, steps=2
+    )
+    page.mouse.up()
+
+
+def _update_layout(page: Page, _: int) -> None:
+    page.get_by_role("button", name="Update layout").click()
+
+
 def _go(view: str) -> Gesture:
     return lambda page, _: page.evaluate("view => boxaudit.go(view)", view)
 
 
 _TILE = click(".tile:not([data-status=rejected], [data-status=confirmed])")
 _ENTER, _ESCAPE = press("Enter"), press("Escape")
+_LIKED = (click("#matches .tile"), press("p"))
 _SCORE = Kind("Filter by score", type_in("#set-score", lambda turn: (turn + 1) / 20 + 0.01))
 _CLASS = Kind("Filter by class", choose("#set-label"))
 _OWNER = Kind("Filter by owner", choose("#set-owner"))
@@ -135,8 +150,18 @@ KINDS = {
         _OWNER,
         Kind("Mend the truth", press("t"), (_TILE,), "tab=truth&pick=mistake"),
     ],
-    "teach": [_CLASS],
-    "browse": [Kind("Like these", press("p"), (click(".tile"),))],
+    "teach": [
+        _CLASS,
+        Kind("Drag a sample", _drag_sample, view="samples=crops"),
+        Kind("Update layout", _update_layout, (_drag_sample,), "samples=crops"),
+        Kind("Other samples", switch("samples")),
+    ],
+    "browse": [
+        Kind("Another varied selection", press("s")),
+        Kind("Like these", press("p"), (click("#matches .tile"),)),
+        Kind("Not like these", press("n"), (*_LIKED, click("#matches .tile"))),
+        Kind("Up a tree", click("[aria-label='Up the tree']:enabled"), _LIKED),
+    ],
     "meeting": [
         Kind("Flag the view", _ENTER, (press("f"), type_in("dialog [name=note]", str))),
         Kind("Another item", click(".agenda a", 1)),

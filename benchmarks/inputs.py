@@ -1,4 +1,7 @@
-"""Where the benchmarks' data lies. What is costly to make is made once, and kept in `KEPT`."""
+"""Where the benchmarks' data lies. What is costly to make is made once, and kept in `KEPT`.
+
+python -m benchmarks.inputs makes the largest ahead of a run.
+"""
 
 import os
 import shutil
@@ -80,3 +83,11 @@ def _making(folder: Path) -> Iterator[Path | None]:
         yield draft
         if draft:
             draft.rename(folder)
+
+
+if __name__ == "__main__":
+    large_photos()
+    synthetic(50_000)
+    for source in (VAST, VAST_WITH_TRUTH, synthetic()):
+        with indexed(source):
+            print(f"Indexed {' '.join(arguments(source))}")
