@@ -87,7 +87,8 @@ def rows(folder: Path) -> Iterator[tuple[str, str, str]]:
     small = timed(audit)
     yield f"Index vast-mc2 on {CORES} cores", duration(small.wall), "under 60 s"
     yield "Against PyTorch, one pass a crop", against_pytorch(audit, small), "8 times faster"
-    yield "Disk a photo, with its detections", size(small.disk / small.photos), "40 KB"
+    record = audit.parts.index.require().patches.records.itemsize
+    yield "Patch features on disk, a photo", size(record), "40 KB"
     yield "Index again, with nothing changed", duration(seconds(audit.index)), ""
 
     write_large_photos(audit, folder / "photos")

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
+from time import monotonic
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -18,6 +20,7 @@ Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
+_RECOUNT_SECONDS = 5
 _TASKS_AHEAD = 3  # for each thread
 
 
@@ -69,13 +72,19 @@ def cluster(scheduler: str) -> Iterator[Workers]:
     def submit(*call: Any) -> Any:
         return client.submit(*call, pure=False)
 
+    @lru_cache(maxsize=1)
+    def threads(period: float) -> int:
+        return sum(client.nthreads().values()) or 1
+
     with client, threadpool_limits(1):
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError as error:
             raise InputError(f"The scheduler at {scheduler} has no workers.") from error
         try:
-            yield Workers(submit, lambda: sum(client.nthreads().values()) or 1, 4, remote=True)
+            yield Workers(
+                submit, lambda: threads(monotonic() // _RECOUNT_SECONDS), batch=8, remote=True
+            )
         except (
             distributed.KilledWorker,
             CancelledError,

@@ -42,14 +42,14 @@ def test_the_index_equals_the_local_one_though_a_worker_is_killed(cluster, tmp_p
     monkeypatch.delenv("BOXAUDIT_BACKBONE")
     monkeypatch.setattr(building, "_FITTED_PHOTOS", 8)
     address, (doomed, _) = cluster
-    scenes = scattered(60)
+    scenes = scattered(80)
     detections = [(image, name, box, 0.5) for image, [(name, box)] in scenes.items()]
     dataset = painted(tmp_path / "data", scenes, detections, references=["red"])
     local, remote = (Index(dataset, Workspace(tmp_path / name)) for name in ("local", "remote"))
     local.build()
 
     def kill_midway(step, done, total):
-        if step == building.STEP and done == 20:
+        if step == building.STEP and done == 12:
             doomed.kill()
 
     monkeypatch.setattr("boxaudit.photos.decode", None)  # nothing is computed in this process
