@@ -8,7 +8,7 @@
 
   let canvas, labels, about, pending;
   let model = { trained: false, finding: "", labels: new Map() }; // of the layout on screen
-  let brought = []; // the samples of a cover, sent from Browse
+  let brought = []; // the samples of a cover sent from Browse, or rows that were searched for
 
   // What the server's header says: which samples, under which filter, and labels to start from.
   document.addEventListener("boxaudit:rendered", async ({ target, detail }) => {
@@ -34,9 +34,25 @@
     }
     showName();
     await load();
-    if (start?.brought?.length) {
-      canvas.select(canvas.all.filter(({ key }) => brought.includes(key)));
-      boxaudit.say("The cover's samples are selected: one drag labels them all.");
+    if (start?.brought?.length) selectBrought("The cover's samples are selected: one drag labels them all.");
+  });
+
+  function selectBrought(message) {
+    const samples = canvas.all.filter(({ key }) => brought.includes(key));
+    canvas.select(samples);
+    if (samples.length) canvas.focus(samples[0]);
+    boxaudit.say(message);
+  }
+
+  boxaudit.on("change", "#teach-find", async ({ value }) => {
+    if (!value.trim()) return;
+    try {
+      const { keys, total } = await boxaudit.post("teach/find", { table: about.source.table, text: value.trim() });
+      brought = keys;
+      await load();
+      selectBrought(total ? `Selected ${keys.length} of ${total.toLocaleString("en")} found.` : "No row holds that text.");
+    } catch (error) {
+      boxaudit.fail(error.message);
     }
   });
 

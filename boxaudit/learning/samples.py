@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from boxaudit.boxes import Floats, Ints
-from boxaudit.features.patches import unit
 
 Key = int | str
 """What a sample is known by for good: a detection's id, a photo's path, a row's name."""
@@ -39,7 +38,7 @@ class Samples:
             return self.keys.get_indexer(pd.Index(ids, dtype=np.int64))
         return self.keys.get_indexer(pd.Index([str(key) for key in keys], dtype=self.keys.dtype))
 
-    def vectors(self, rows: Ints | slice, group: str | None = None) -> Floats:
+    def vectors(self, rows: Ints, group: str | None = None) -> Floats:
         """(rows, d) float32, or the dimensions of one group alone."""
         if group is None:
             return self.stored[rows] * self.step
@@ -47,8 +46,10 @@ class Samples:
         return self.stored[rows, first : last + 1] * self.step[first : last + 1]
 
     def directions(self, rows: Ints, group: str | None = None) -> Floats:
-        """The same at unit length."""
-        return unit(self.vectors(rows, group))
+        """The same at unit length. It is scaled in place, as it may be all the samples."""
+        vectors = self.vectors(rows, group)
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-9)[:, None]
+        return vectors
 
     def project(self, direction: Floats) -> Floats:
         """(n,) each vector's dot product with a (d,) direction."""

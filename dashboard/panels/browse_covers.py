@@ -12,9 +12,11 @@ from boxaudit.wording import count
 from dashboard.panels.samples import NAMES, NOUNS
 from dashboard.view import View, query
 
+COLUMNS = 12
+"""Tiles across the page. Two covers side by side have half each."""
+
 _PER_PAGE = 4
 _LEVELS = 3
-_TILE, _LABELS = 70, 104  # pixels, as in browse.css: a tile with its gap, and what is beside them
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,12 @@ class CoverPage:
     next: str | None
 
 
-def cover_panels(
-    search: Search, view: View, tiles: Callable[[Ints], Markup], pixels: int
-) -> CoverPage:
+def cover_panels(search: Search, view: View, tiles: Callable[[Ints], Markup]) -> CoverPage:
     """The covers from `from` on. `at` lists the number and node of each one that was moved."""
     covers, numbers = search.covers, [int(number) for number in view.numbers("at")]
     start = view.whole("from", high=len(covers) - 1)
     moved = dict(zip(numbers[::2], numbers[1::2], strict=False))
-    columns = (pixels // min(len(covers), 2) - _LABELS) // _TILE
+    columns = COLUMNS // min(len(covers), 2)
 
     def panel(number: int, cover: Cover) -> CoverPanel:
         name, home = cover.best.tree, cover.best.node

@@ -12,7 +12,7 @@ from boxaudit.learning.pictures import Pictures
 from boxaudit.learning.samples import Key
 from boxaudit.review.edits import records_of
 from dashboard.markup import render
-from dashboard.panels.browse_covers import cover_panels
+from dashboard.panels.browse_covers import COLUMNS, cover_panels
 from dashboard.panels.samples import NAMES, NOUNS, keys_in, kinds, passing, sample_tiles, tokens
 from dashboard.selection import Picked
 from dashboard.site import Site
@@ -23,7 +23,6 @@ _SEARCH = ("samples", "yes", "no", "like", "like_photo")
 _PATIENCE_SECONDS = 2
 _MOST_EXAMPLES = 24  # shown of each side: the latest
 _GRID_MATCHES = 200
-_TILE, _GAP, _ASIDE = 80, 6, 300  # pixels, as in browse.css
 
 
 def wire(site: Site) -> None:
@@ -110,10 +109,9 @@ def _render(audit: Audit, view: View, search: Search) -> str:
         return render_tiles(audit.dataset, marked, side=192)
 
     yes, no = (",".join(tokens(samples, side)) for side in (search.positives, search.negatives))
-    width = view.whole("width", 1350, 900, 4000) - _ASIDE
-    columns, seed = width // (_TILE + _GAP), view.whole("seed", high=2**31)
+    seed = view.whole("seed", high=2**31)
     searching = len(search.positives) > 0
-    rows = search.results(2 * columns) if searching else search.varied(5 * columns, seed)
+    rows = search.results(2 * COLUMNS) if searching else search.varied(5 * COLUMNS, seed)
     trust = search.matches.trust if searching else {}
     return render(
         "browse/search.html",
@@ -133,10 +131,10 @@ def _render(audit: Audit, view: View, search: Search) -> str:
             for name in sorted(trust, key=trust.__getitem__, reverse=True)
         ],
         searching=searching,
-        columns=columns,
+        columns=COLUMNS,
         tiles=len(rows) and tiles(rows),
         shuffle=query(seed=seed + 1),
-        covers=cover_panels(search, view, tiles, width) if searching else None,
+        covers=cover_panels(search, view, tiles) if searching else None,
     )
 
 

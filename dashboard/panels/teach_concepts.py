@@ -23,7 +23,7 @@ _CHOICES = {
     "side": {"negative": "negative", "positive": "positive"},
     "sure": {"0.5": "0.5", "0.75": "0.75", "0.9": "0.9", "0": "0"},
 }
-_PREVIEW_TILES = 12
+_PREVIEW_TILES = 16
 
 
 def wire(site: Site, shelf: Shelf) -> None:

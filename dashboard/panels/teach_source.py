@@ -12,6 +12,7 @@ from boxaudit.errors import InputError, ReadOnlyError
 from boxaudit.learning.pictures import Pictures
 from boxaudit.learning.teaching.shelf import Shelf
 from boxaudit.learning.teaching.tables import Table
+from dashboard.actions import read_body
 from dashboard.markup import render
 from dashboard.panels.samples import keys_in, kinds, passing
 from dashboard.site import Site
@@ -19,7 +20,7 @@ from dashboard.view import FILTER, View
 
 SHOWN = ("200", "80", "400")
 
-_BROUGHT = 60  # of a cover's samples
+_BROUGHT = 60  # onto the canvas at once, by a cover or a search for text
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,13 @@ def wire(site: Site, shelf: Shelf) -> None:
                 "start": start,
             },
         )
+
+    @site.route("teach/find", methods=["POST"])
+    def find() -> Response:
+        asked = View(read_body(dict[str, str]))
+        table = shelf.get(asked.get("table"))
+        rows = table.find(asked.get("text"))
+        return jsonify(keys=table.keys[rows[:_BROUGHT]].tolist(), total=len(rows))
 
     @site.route("teach/tables", methods=["POST"])
     def upload() -> Response:

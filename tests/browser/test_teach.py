@@ -184,7 +184,11 @@ def test_a_large_upload_shows_a_few_hundred_rows_and_a_bad_one_is_refused(teach,
     expect(page.locator("#teach-finding")).to_contain_text("3,000 rows")
     expect(sample(ready(page), "<i>0</i>")).to_have_text("<i>0</i>")
     drag(page, "<i>0</i>", 0.02)
-    drag(page, "<i>2999</i>", 0.98)
+    expect(sample(page, "<i>2998</i>")).to_have_count(0)
+    page.get_by_label("Find rows").fill("I>2998<")
+    page.keyboard.press("Enter")
+    expect(sample(page, "<i>2998</i>")).to_be_focused()
+    page.keyboard.press("p")
     press(page, "Update layout")
     assert 150 < len(layout(page)) < 250
     assert_none_hides_another(layout(page))

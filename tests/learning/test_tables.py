@@ -172,3 +172,10 @@ def test_on_the_animals_it_beats_a_plain_svm_and_suggestions_beat_chance(real_da
     ours, plain, suggested, random = np.mean(scores, axis=0)
     assert ours >= plain
     assert suggested >= 0.85 > random
+
+
+def test_the_order_of_columns_and_stray_words_among_numbers_change_nothing(dishes):
+    minutes = dishes.frame["minutes to make"].astype("str").fillna("#DIV/0!")
+    other = dishes.frame.assign(**{"minutes to make": minutes}).iloc[:, ::-1]
+    scores = Table.of(other).teach(DESSERTS).scores
+    pd.testing.assert_frame_equal(scores, dishes.teach(DESSERTS).scores, atol=2e-3)

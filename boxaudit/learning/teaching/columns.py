@@ -8,6 +8,7 @@ import pandas as pd
 from boxaudit.boxes import Floats
 
 _MOST_CATEGORIES = 20  # a column with more values than this, of several words, is free text
+_MOSTLY_NUMBERS = 0.8
 _LONG_TAIL = 1.0  # skewness
 _FARTHEST = 5  # standard deviations
 _TEXT_VARIANCE = 3.0  # free text says about as much as three other columns
@@ -21,13 +22,26 @@ class Encoded:
     terms: list[str]  # (k,) the category or word of each dimension; "" for an amount
 
 
+def cleaned(column: pd.Series) -> pd.Series:
+    """A column of numbers with a few stray words, such as #DIV/0!, as numbers and empty cells."""
+    if not pd.api.types.is_string_dtype(column.dropna()):
+        return column
+    numeric = pd.to_numeric(column.dropna().head(1000), errors="coerce").notna().mean()
+    if not numeric >= _MOSTLY_NUMBERS:
+        return column
+    numbers = pd.to_numeric(column, errors="coerce")
+    # Text that is all numbers was kept as text on purpose: ids with leading zeros, say.
+    return numbers if numbers.count() < column.count() else column
+
+
 def encode(column: pd.Series, most: int) -> Encoded:
     """At most `most` dimensions, and none for a column that cannot tell rows apart."""
     if pd.api.types.is_datetime64_any_dtype(column):
         column = (column - column.min()).dt.total_seconds()
     if pd.api.types.is_numeric_dtype(column):
         return _scaled(_amounts(column.to_numpy(float, na_value=np.nan))[:, None], [""], 1)
-    text = column.astype("str").str.strip().str.casefold().replace("", np.nan)
+    text = column.astype("str").str.normalize("NFKC").str.strip(" .\t").str.casefold()
+    text = text.replace("", np.nan)
     counts = text.value_counts()
     repeated = counts[counts > 1]
     mostly_repeats = repeated.sum() > 0.5 * counts.sum()

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from boxaudit import limits
+from boxaudit.boxes import Ints
 from boxaudit.errors import InputError
 from boxaudit.formats.tables import read_table
 from boxaudit.learning.samples import Samples
-from boxaudit.learning.teaching.columns import encode
+from boxaudit.learning.teaching.columns import cleaned, encode
 from boxaudit.learning.teaching.svm import Labels, Lesson, teach
 
 _NAME_CHARACTERS = 40  # on average; a longer text is something to learn from, not a name
+_NAME_SPACES = 3  # on average; a column with fewer is the better name
 _NUMBERING = r"(?i)|id|.*[ _]id|index|no\.?|#|row|unnamed: \d+"
 _TERMS = 500  # of one column, and fewer in a table so large that they would pass:
 _TERM_CELLS = 30_000_000
@@ -48,9 +50,11 @@ class Table(Samples):
         frame = frame.reset_index(drop=not named, allow_duplicates=True)
         frame.columns = _distinct(pd.Series([str(column) for column in frame.columns]))
         numbering = [column for column in frame if _numbers_rows(frame[column])]
-        names = [column for column in frame if _names_rows(frame[column])]
+        values = pd.DataFrame({column: cleaned(frame[column]) for column in frame})
+        names = [column for column in frame if _names_rows(values[column])]
+        names.sort(key=lambda column: frame[column].str.count(" ").mean() >= _NAME_SPACES)
         name_column = next(iter(names + numbering), None)
-        learnt = frame.drop(columns=[*numbering, *names[:1]])
+        learnt = values.drop(columns=[*numbering, *names[:1]])
         if learnt.columns.empty:
             learnt = frame[names]
         texts = learnt.shape[1] - learnt.select_dtypes(["number", "bool"]).shape[1]
@@ -79,6 +83,12 @@ class Table(Samples):
             name_column,
             tuple(term for part in parts.values() for term in part.terms),
         )
+
+    def find(self, text: str) -> Ints:
+        """The rows that hold a text, in any case: in their names first, then in other cells."""
+        columns = self.keys.to_series(), *(c for _, c in self.frame.select_dtypes("str").items())
+        found = (column.str.contains(text, case=False, regex=False) for column in columns)
+        return pd.unique(np.concatenate([np.flatnonzero(mask) for mask in found]))
 
     def teach(self, labels: Labels) -> "TableLesson":
         """Learn from rows labelled by name, from -1 (surely negative) to 1 (surely positive)."""
