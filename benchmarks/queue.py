@@ -158,7 +158,7 @@ def left() -> Iterator[Row]:
 
 
 def alike() -> Iterator[Row]:
-    """ "Reject all like these" for each of 100 wrong detections, after four batches."""
+    """What is offered for rejection with each of 100 wrong detections, after four batches."""
     for name, features in [(name, features) for name in SETS for features in FEATURES]:
         with trial_of(*SETS[name], features) as trial:
             trial.review(4)
@@ -270,7 +270,9 @@ def speed() -> Iterator[Row]:
         (large, inputs.synthetic(), 0.5, "500 ms"),
     ]:
         with trial_of(source, least_iou, "backbone") as trial:
-            first = seconds(partial(trial.audit.queue, BATCH))
+            for entry in trial.audit.workspace.cache.folder.glob("queue-*"):
+                shutil.rmtree(entry)
+            first = seconds(trial.audit.parts.queue.prepare)
             yield f"Measuring the queue's clues, once after indexing, {name}", duration(first), ""
             yield f"Next batch of the queue, {name}", next_batch(trial), target
             ids = trial.audit.dataset.detections.id

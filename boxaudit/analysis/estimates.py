@@ -7,7 +7,7 @@ import numpy as np
 from boxaudit.boxes import Floats, Ints, Mask
 
 Z95 = 1.959964
-# Counts come in whole steps, so an interval built for 95% covers as little as 93%. This is 96%.
+# Counts come in whole steps, so an interval built for 95% can cover less. This is 96%.
 _Z_SAMPLED = 2.053749
 _BISECTIONS = 40
 
