@@ -123,7 +123,7 @@
         width: "data(width)",
         opacity: `mapData(width, 0.4, 3.4, ${faint * 0.8}, ${faint * 1.5})`,
         "line-color": muted,
-        "curve-style": "straight",
+        "curve-style": "haystack", // straight, and the quickest to draw
       },
       "edge[!checked]": { "line-style": "dashed", "line-dash-pattern": [5, 3] },
       "edge[?lit]": { "line-color": lit, opacity: 0.95, "z-index": 1 },

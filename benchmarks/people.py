@@ -5,6 +5,9 @@ python -m benchmarks.people [--speed]
 
 import sys
 from collections.abc import Iterator
+from functools import partial
+
+from playwright.sync_api import Locator, Page
 
 import boxaudit
 from benchmarks.inputs import VAST_WITH_TRUTH, Source, scratch
@@ -56,7 +59,7 @@ def painting(name: str, source: Source, target: str) -> Iterator[Row]:
             "list the cliques": page.get_by_role("button", name="Cliques"),
         }
         for step, (work, button) in enumerate(gestures.items()):
-            click = timed(page, button.click, within="main")
+            click = timed(page, partial(_press, page, button), within="main")
             cost = f"server {duration(click.server)}, {size(click.bytes)}"
             yield (
                 f"{name}: {work}",
@@ -65,6 +68,13 @@ def painting(name: str, source: Source, target: str) -> Iterator[Row]:
             )
         if "most relevant part" in (finding := page.locator("#map-finding").inner_text()):
             yield f"{name}: what it says", finding[finding.index("Showing") :], "says so"
+
+
+def _press(page: Page, button: Locator) -> None:
+    """Plotly's script comes late and unseen by the stopwatch, so its chart is waited for."""
+    button.click()
+    if "map=similarity" in page.url:
+        page.wait_for_selector("#heatmap .hm")
 
 
 def speed() -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """The engine behind the People page and `Audit.totems`."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -33,12 +34,14 @@ class People:
                 review.dataset, labels, words, review.workspace.cache
             )
         )
+        self._reading = threading.Lock()
         self._rank = lru_cache(maxsize=2)(totems.rank)
 
     def reading(self, state: State | None = None) -> Reading:
         """What the captions and free texts say, with the synonyms in force."""
         state = state or self.review.state()
-        return self._read(state.labels, synonyms(state))
+        with self._reading:  # a page's panels all ask at once, and one reading does for them
+            return self._read(state.labels, synonyms(state))
 
     def mentions(self, state: State | None = None) -> pd.DataFrame:
         """photo, text, owner, label, certain, start, end: see `Reading`. Do not write to it."""
