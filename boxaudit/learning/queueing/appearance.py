@@ -79,8 +79,8 @@ def _against_classes(boxes: Boxes, vectors: Ints) -> dict[str, Floats]:
     """Likeness to the confident detections of a box's own class, and of the nearest other."""
     weight = (scores_of(boxes) ** 2 * vectors.any(axis=1)).astype(np.float32)
     classes, label = np.unique(boxes.label, return_inverse=True)
-    sums = np.column_stack([np.bincount(label, weight * c, len(classes)) for c in vectors.T])
-    sums = sums.astype(np.float32) / LENGTH
+    by_axis = [np.bincount(label, weight * axis, len(classes)) for axis in vectors.T]
+    sums: Floats = np.column_stack(by_axis).astype(np.float32) / LENGTH
     own, other = np.zeros((2, len(boxes)), np.float32)
     for block in blocks(len(boxes)):
         own_vectors = vectors[block] / np.float32(LENGTH)

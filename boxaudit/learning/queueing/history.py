@@ -30,7 +30,7 @@ class History:
         self._owned = owner >= 0
         holding = owner * len(dataset.labels) + boxes.label[member]
         self._holding = np.unique(holding, return_inverse=True)[1]
-        self._evidence = np.zeros(len(boxes), np.int8)
+        self._evidence: Ints = np.zeros(len(boxes), np.int8)
         self._overlaps = {name: np.zeros(len(boxes), np.float32) for name in _OVERLAPS}
         self._nearest = [] if vectors is None else [_Nearest(boxes, vectors) for _ in range(2)]
 

@@ -54,7 +54,7 @@ def _oddness(values: Floats, label: Ints, score: Floats) -> Floats:
     return np.sqrt(squares / (variance + 0.01)).clip(max=3) - 0.8
 
 
-def _overlaps(boxes: Boxes, score: Floats, odds: Floats) -> dict[str, Floats]:
+def _overlaps(boxes: Boxes, score: Floats, odds: Floats) -> Arrays:
     """How each box lies to those that outscore it, and to other classes."""
     clues = {name: np.zeros(len(boxes)) for name in ("echo", "part", "whole", "rival", "within")}
     area = boxes.xywh[:, 2:].prod(axis=1).clip(min=1e-9)
