@@ -16,6 +16,9 @@
     if (splitting) samplesOf(search.querySelectorAll("#matches .tile")).forEach((one) => marks.set(one, "no"));
     chosen.forEach((one) => marks.set(one, splitting ? "yes" : mark));
     const [yes, no] = ["yes", "no"].map((side) => [...marks.keys()].filter((one) => marks.get(one) === side));
+    // A selection outlives a redraw, and the next mark must not reach these tiles again.
+    for (const tile of scope.querySelectorAll(".tile")) tile.ariaSelected = false;
+    boxaudit.showNeeds();
     search.parentElement.scrollTop = 0;
     boxaudit.go(`?samples=${search.dataset.samples}&yes=${yes}&no=${no}&like=&like_photo=&at=`);
   });

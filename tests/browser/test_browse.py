@@ -38,10 +38,12 @@ def test_mark_examples_from_a_varied_start_and_take_marks_back(audit, serve, vis
 
     shown = listed(top)
     assert first not in shown
+    expect(top.first).to_be_focused()
     top.nth(0).click()
     top.nth(1).click()
     page.keyboard.press("x")
     expect(yes).to_have_count(3)
+    expect(page.locator(".tile[aria-selected=true]")).to_have_count(0)
     assert set(listed(no)) == set(shown[2:])
     assert not set(listed(top)) & set(shown)
 
