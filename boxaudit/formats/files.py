@@ -109,6 +109,12 @@ def unchanged(stamps: Mapping[str, str]) -> bool:
     )
 
 
+def stamped(stamps: Mapping[str, str]) -> list[Path]:
+    """The files among all that was looked at."""
+    found = (path for path, stamp in stamps.items() if stamp not in ("", "folder"))
+    return [Path(path) for path in found if not path.endswith(_LISTING)]
+
+
 def require_size(file: Path, size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"{file} is larger than the limit of {limit // 1024**2:,} MB.")

@@ -136,13 +136,8 @@ def _with_absent(
         folder, name = folder_of(given[at]), file_name(given[at]) or "unnamed"
         if found.files:
             alias = file_name(found.aliases[at]) if found.aliases else ""
-            name = (
-                name
-                if is_photo(name)
-                else alias
-                if stem_of(alias) == name != alias
-                else name + usual
-            )
+            if not is_photo(name):
+                name = alias if is_photo(alias) and stem_of(alias) == name else name + usual
             kept = (part for part in folder.split("/") if part.lower() not in LAYOUT_FOLDERS)
             folder = beside.get(folder, "/".join(kept))
         elif beside.get(folder, folder) + name not in taken:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from boxaudit.boxes import Boxes, Ints
 from boxaudit.dataset import SourceId
-from boxaudit.formats.names import file_name, is_photo, stem_of
+from boxaudit.formats.names import file_name, folder_of, is_photo, stem_of
 
+_ORDINARY = re.compile(r"(\w[\w .-]{0,99}/){0,8}\w[\w .-]{0,199}", re.ASCII)
 _LONGEST_PART = 230  # bytes, which leaves room for a suffix within a file system's 255
 
 
@@ -44,7 +45,8 @@ def class_list(labels: Sequence[str]) -> str:
 def safe_paths(names: Sequence[str]) -> list[str]:
     """The names as distinct paths that stay inside a folder. An ordinary name does not change."""
     paths = [_safe(name) for name in names]
-    folders = {path[:at].casefold() for path in paths for at in _slashes(path)}
+    parents = set(map(folder_of, paths))
+    folders = {path[:at].casefold() for path in parents for at in _slashes(path)}
     return _distinct(paths, folders)
 
 
@@ -64,6 +66,8 @@ def flattened(names: Sequence[str]) -> Sequence[str]:
 
 
 def _safe(name: str) -> str:
+    if _ORDINARY.fullmatch(name):
+        return name
     parts = re.sub(r"[\x00-\x1f]|(?<=^[A-Za-z]):", "_", name).replace("\\", "/").split("/")
     kept = (part for part in parts[-16:] if part.strip(". "))
     return "/".join(p.encode()[-_LONGEST_PART:].decode(errors="ignore") for p in kept) or "photo"

@@ -22,7 +22,7 @@ CLASS_IDS = {
     "coco": "COCO's 91 ids of its 80 classes",
 }
 
-_READER_VERSION = 4  # raise it when the same files come to be read differently
+_READER_VERSION = 5  # raise it when the same files come to be read differently
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from boxaudit.dataset import Dataset
 from boxaudit.errors import InputError
+from boxaudit.formats.files import stamped
 
 
 @contextmanager
@@ -18,10 +19,12 @@ def staged(folder: Path, dataset: Dataset, *, kind: str, overwrite: bool) -> Ite
     With `overwrite`, files of an earlier write of the same `kind` that this one lacks go too:
     a stale label file would be trained on. Nothing else in the folder is touched.
     """
+    named = [Path(path) for path in dataset.provenance.protected]
+    protected = {*named, *(path.resolve() for path in named)}
+    _require_apart(Path(os.path.normpath(folder.expanduser().absolute())), protected)
     folder = Path(os.path.realpath(folder.expanduser()))
-    protected = [Path(path).resolve() for path in dataset.provenance.protected]
     try:
-        _require_apart(folder, set(protected))
+        _require_apart(folder, protected)
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Choose a folder.")
         beside = next(place for place in (folder, *folder.parents) if place.exists())
@@ -38,7 +41,9 @@ def staged(folder: Path, dataset: Dataset, *, kind: str, overwrite: bool) -> Ite
             if folder.exists():
                 stale = _recorded(folder / record) if overwrite else []
                 targets = [folder / name for name in dict.fromkeys([*names, *stale])]
-                _require_free(targets, folder, overwrite, {*protected, *_read_files(dataset)})
+                if any(map(os.path.lexists, targets)):
+                    protected |= {file.resolve() for file in stamped(dataset.provenance.stamps)}
+                _require_free(targets, folder, overwrite, protected)
                 _swap(targets, folder, draft, scratch)
             else:
                 folder.parent.mkdir(parents=True, exist_ok=True)
@@ -71,15 +76,6 @@ def _recorded(record: Path) -> list[str]:
     names = record.read_text("utf-8", "replace").split("\n")
     inside = (n for n in names if n and not Path(n).is_absolute() and ".." not in Path(n).parts)
     return [record.name, *(name for name in inside if (record.parent / name).is_file())]
-
-
-def _read_files(dataset: Dataset) -> list[Path]:
-    stamps = dataset.provenance.stamps
-    return [
-        Path(path).resolve()
-        for path, stamp in stamps.items()
-        if stamp[:1].isdigit() and " " in stamp
-    ]
 
 
 def _require_apart(path: Path, protected: set[Path]) -> None:

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from boxaudit.errors import InputError
 from boxaudit.formats import (
@@ -25,6 +27,7 @@ from boxaudit.formats.files import Files
 from boxaudit.formats.names import (
     file_name,
     folder_of,
+    is_photo,
     is_run_output,
     split_named,
     split_of,
@@ -49,7 +52,15 @@ class Candidate:
     split: str = ""
 
 
+class _Group(NamedTuple):
+    format: str
+    names: list[str]
+    scored: bool | None  # None if all are empty
+
+
 class Survey:
+    """Looks at files, knowing which photos there are."""
+
     def __init__(self, source: Source, files: Files, photos: Sequence[str] = ()) -> None:
         self.source = source
         self.files = files
@@ -93,38 +104,37 @@ class Survey:
         by_kind: dict[tuple[str, str], list[str]] = defaultdict(list)
         for name in names:
             by_kind[name[name.rfind(".") :].lower(), folder_of(name)].append(name)
-        found: list[Candidate] = []
-        per_photo: dict[tuple[str, bool], list[list[str]]] = defaultdict(list)
-        empty: dict[str, list[list[str]]] = defaultdict(list)
-        for (suffix, _), siblings in by_kind.items():
-            format, members, scored = self._members(folder, suffix, siblings)
-            if members and scored is None:
-                empty[format].append(members)
-            elif members:
-                per_photo[format, bool(scored) or is_run_output(members[0])].append(members)
-            others = (folder / name for name in sorted(set(siblings) - set(members)))
-            found += filter(None, map(self._recognised, others))
-        for format, groups in empty.items():
-            only_scored = (format, True) in per_photo and (format, False) not in per_photo
-            expected = folder != self.source.data or any(kind == format for kind, _ in per_photo)
-            for members in (g for g in groups if expected or "labels/" in g[0]):
-                per_photo[format, only_scored or is_run_output(members[0])].append(members)
-        order = {name: at for at, name in enumerate(names)}
+        groups = [self._group(folder, suffix, part) for (suffix, _), part in by_kind.items()]
+        grouped = {name for group in groups for name in group.names}
+        others = (folder / name for name in names if name not in grouped and not is_photo(name))
+        found = list(filter(None, map(self._recognised, others)))
         layouts = [c.path.parent for c in found if c.format == yolo.FORMAT]
-        for (format, scored), groups in per_photo.items():
-            if format == text.FORMAT and not scored:
-                groups = [
-                    g for g in groups if not any(map((folder / g[0]).is_relative_to, layouts))
-                ]
-            together = sorted((name for group in groups for name in group), key=order.__getitem__)
-            sets = groups if self._are_rivals(groups) else [together] if together else []
-            found += [self._per_photo(folder, members, format, scored) for members in sets]
+        for (format, scored), alike in self._by_role(folder, groups).items():
+            if format == text.FORMAT and not scored:  # a YAML file reads its own labels
+                alike = [g for g in alike if not set(layouts) & set((folder / g[0]).parents)]
+            if alike and not self._are_rivals(alike):
+                together = set(chain(*alike))
+                alike = [[name for name in names if name in together]]
+            found += [self._per_photo(folder, members, format, scored) for members in alike]
         return found
 
-    def _members(
-        self, folder: Path, suffix: str, names: list[str]
-    ) -> tuple[str, list[str], bool | None]:
-        """The files of one folder that each belong to a photo, and whether they have scores."""
+    def _by_role(
+        self, folder: Path, groups: list[_Group]
+    ) -> dict[tuple[str, bool], list[list[str]]]:
+        """By format, and by whether they are predictions. Empty files go with the others."""
+        kinds = {(group.format, group.scored) for group in groups}
+        found = defaultdict(list)
+        for format, names, scored in (group for group in groups if group.names):
+            if scored is None:
+                truth, run = (format, False) in kinds, (format, True) in kinds
+                if not (truth or run or folder != self.source.data or "labels/" in names[0]):
+                    continue
+                scored = run and not truth
+            found[format, scored or is_run_output(names[0])].append(names)
+        return found
+
+    def _group(self, folder: Path, suffix: str, names: list[str]) -> _Group:
+        """Of files that share a folder and a suffix, those that each hold one photo's boxes."""
         sniff: Callable[[Path], bool | None]
         if suffix == ".xml":
             format, sniff = voc.FORMAT, lambda file: voc.sniff(self.files.peek(file))
@@ -134,20 +144,19 @@ class Survey:
         elif suffix in (".csv", ".tsv"):
             format, sniff = vast.FORMAT, self._sniff_csv
         else:
-            return "", [], None
+            return _Group("", [], None)
         paired = {n for n in names if stem_of(file_name(n).rpartition(".")[0]) in self.stems}
-        filled = [n for n in names if n in paired and self.files.peek(folder / n).strip()]
-        sample = [sniff(folder / n) for n in filled[:: max(len(filled) // _SAMPLED_FILES, 1)]]
-        others = {n: sniff(folder / n) for n in names if n not in paired}
-        votes = [scored for scored in (*sample, *others.values()) if scored is not None]
+        filled = [n for n in names if self.files.peek(folder / n).strip()]
+        sample = [n for n in filled if n in paired]
+        sample = sample[:: max(len(sample) // _SAMPLED_FILES, 1)]
+        sniffed = {n: sniff(folder / n) for n in (*sample, *(set(filled) - paired))}
+        votes = [scored for scored in sniffed.values() if scored is not None]
         if not votes:
-            return format, [] if filled else [n for n in names if n in paired], None
-        members = [
-            name
-            for name in names
-            if others.get(name, False) is not None or not self.files.peek(folder / name).strip()
-        ]
-        return format, members, any(votes) if format != text.FORMAT else 2 * sum(votes) > len(votes)
+            return _Group(format, [] if sample else [n for n in names if n in paired], None)
+        # With no photos to go by, an empty file is the only sign of a photo with no boxes.
+        empty = set() if self.stems else set(names) - set(filled)
+        members = [n for n in names if n in paired or n in empty or sniffed.get(n) is not None]
+        return _Group(format, members, 2 * sum(votes) > len(votes))
 
     def _are_rivals(self, groups: list[list[str]]) -> bool:
         """Whether folders describe the same photos, as two runs do, or each its own."""

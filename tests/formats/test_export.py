@@ -284,8 +284,9 @@ def test_the_data_is_never_written_to(tmp_path):
     data, before = tmp_path / "data", listing(tmp_path / "data")
     (tmp_path / "link").symlink_to(data)
     (tmp_path / "out").mkdir()
+    (data / "linked").symlink_to(tmp_path / "out")
     (tmp_path / "out/labels").symlink_to(data)
-    for out in data, data / "new", tmp_path / "link/new", tmp_path / "out":
+    for out in data, data / "new", data / "linked/new", tmp_path / "link/new", tmp_path / "out":
         with pytest.raises(InputError, match="another --out"):
             audit.export("yolo", out, overwrite=True)
     assert listing(data) == before
@@ -298,6 +299,12 @@ def test_beside_a_coco_file_but_never_over_it(tmp_path):
     assert audit.export("coco", tmp_path / "out").photos == 2
     with pytest.raises(InputError, match="never written to"):
         audit.export("coco", tmp_path, overwrite=True)
+
+
+def test_photos_beside_a_coco_file_are_not_overwritten(tmp_path):
+    data = lay(tmp_path, {"truth.json": coco(), "a.jpg": PHOTO}) / "truth.json"
+    with pytest.raises(InputError, match=r"a\.jpg holds your data"):
+        boxaudit.open(data).export("csv", tmp_path, photos=True, overwrite=True)
 
 
 def test_the_command(tmp_path):
