@@ -84,7 +84,8 @@
     const [text, muted, card, sunken, accent] = ["text", "muted", "card", "sunken", "accent"].map(colour);
     const lit = "#e69f00";
     const { pitch, picture, disc } = plan;
-    const inside = graph.nodes.every((node) => node.kind !== "owner" || node.text.length <= 4);
+    const longest = Math.max(...graph.nodes.map(({ kind, text }) => (kind === "owner" ? text.length : 0)));
+    const inside = longest <= 4;
     const quiet = hovered || graph.edges.some((edge) => edge.lit);
     const faint = Math.min(0.55, 6 / Math.sqrt(graph.edges.length)) * (quiet ? 0.5 : 1);
     const halo = { "text-outline-color": card, "text-outline-width": 2 };
@@ -100,7 +101,7 @@
       'node[kind="owner"]': {
         width: inside ? disc : disc / 2,
         height: inside ? disc : disc / 2,
-        "font-size": Math.min(12, Math.max(9, disc / 2)),
+        "font-size": Math.min(12, Math.max(9, inside ? (1.5 * disc) / longest : disc / 2)),
         ...(inside ? { "text-valign": "center" } : halo),
       },
       'node[kind="class"]': {
@@ -116,6 +117,7 @@
         "border-width": 0,
         ...halo,
       },
+      'node[kind="class"][!picture]': { "background-color": accent, "background-opacity": 0.4 },
       "node[?picture]": { "background-image": "data(picture)", "background-fit": "cover" },
       "node[?lit]": { "border-color": lit, "border-width": 3, "font-weight": "bold" },
       'node[?lit][kind="owner"]': { "background-color": lit, ...(inside && { color: "#000" }) },

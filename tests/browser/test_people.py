@@ -59,8 +59,10 @@ def test_an_analyst_reads_the_totem_and_follows_the_network(serve, visit):
     expect(grid_title(page)).to_have_text("Person3")
     expect(page.locator(".tile:not([data-image^='Person3/'])")).to_have_count(0)
     expect_lit(page, 1)
-    longest = f"{CY}.edges('[?lit]').max(e => Math.abs(e.midpoint().y - e.source().position('y')))"
-    page.mouse.click(*point(page, f"{longest}.ele.midpoint()"))
+    off_centre = """edge => Math.hypot(
+        edge.midpoint().x - edge.cy().width() / 2, edge.midpoint().y - edge.cy().height() / 2
+    )"""
+    page.mouse.click(*point(page, f"{CY}.edges().min({off_centre}).ele.midpoint()"))
     expect(grid_title(page)).to_contain_text(" of Person")
 
     page.get_by_label("Group size").fill("7")
