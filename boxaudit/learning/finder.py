@@ -25,7 +25,7 @@ from boxaudit.review.state import State
 _SHORTLIST = 100  # photos beyond those asked for that get the closer look
 _CLOSER_WEIGHT = 3
 _SAME_OBJECT_IOU = 0.5
-_BOXED_SHARE = 0.1  # of a patch
+_SPILL_PATCHES = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +87,11 @@ class Finder:
         truth = state.truth if beyond_truth and state.truth is not None else reviewed[:0]
         known = reviewed[state.reviewed_looked]
         known = Boxes.join(known, truth[~np.isin(truth.id, known.id)])
-        holding = np.unique(known.photo[known.label == position])
+        own = known[known.label == position]
+        holding = np.unique(own.photo)
         absent = absent_photos(state, position, holding)
         mentions = self.people.mentions(state)
-        hints = Hints.of(state, mentions[mentions["label"] == position], position, holding, absent)
+        hints = Hints.of(state, mentions[mentions["label"] == position], position, own, absent)
         examples = gather(state, features, position, known, np.flatnonzero(hints.named), absent)
         if not examples.objects:
             raise InputError(
@@ -129,10 +130,11 @@ def _boxed(state: State, label: int) -> Ints:
 
 
 def _cool(heat: Floats, photos: Ints, features: Features, boxes: Boxes) -> None:
-    """Take the heat out of the patches that these boxes touch."""
+    """Take the heat out of these boxes, and out of the patches around them that it spills into."""
     boxes = boxes[np.isin(boxes.photo, photos)]
-    shares = features.patches.cover(boxes.photo, features.spans(boxes.photo, boxes.xywh))
-    box, slot = np.nonzero(shares >= np.minimum(_BOXED_SHARE, shares.max(axis=1, keepdims=True)))
+    margin = _SPILL_PATCHES / features.patches.shape[boxes.photo][:, ::-1]
+    spans = features.spans(boxes.photo, boxes.xywh) + np.hstack([-margin, margin])
+    box, slot = np.nonzero(features.patches.cover(boxes.photo, spans))
     heat[photos.searchsorted(boxes.photo)[box], slot] = 0
 
 

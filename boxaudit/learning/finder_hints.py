@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from boxaudit.boxes import Floats, Ints, Mask
+from boxaudit.boxes import Boxes, Floats, Ints, Mask, intersection
 from boxaudit.review.state import State
 
 # Each is in units of likeness, where a typical object of the class has about 3.
@@ -21,7 +21,7 @@ class Hints:
     """Arrays are parallel to the photos."""
 
     named: Mask  # the caption names the class
-    detected: Floats  # the best score of its unreviewed detections there, or 0
+    detected: Floats  # the best score of its unreviewed detections clear of known boxes, or 0
     owner: Ints
     owner_has: Ints  # photos in which the owner is known to have the class
     of_photo: Floats  # added to a photo's likeness
@@ -29,10 +29,10 @@ class Hints:
 
     @classmethod
     def of(
-        cls, state: State, mentions: pd.DataFrame, label: int, holding: Ints, absent: Ints
+        cls, state: State, mentions: pd.DataFrame, label: int, known: Boxes, absent: Ints
     ) -> Self:
-        """From the `mentions` of this class, and the photos known to hold it and not to."""
-        dataset = state.dataset
+        """From the `mentions` of this class, its `known` boxes, and the photos without it."""
+        dataset, holding = state.dataset, np.unique(known.photo)
         photos, owner = len(dataset.photos), dataset.photo_owner
         photo, certain = mentions["photo"].to_numpy(), mentions["certain"].to_numpy()
         named, hinted = (np.isin(np.arange(photos), photo[rows]) for rows in (certain, ~certain))
@@ -42,6 +42,8 @@ class Hints:
         said = np.isin(np.arange(photos), boxes.photo[rows])
         right, wrong = said[holding].sum(), said[absent].sum()
         rows = rows[state.evidence[rows] == 0]
+        at, beside = known.beside(boxes.photo[rows])
+        rows = np.delete(rows, at[intersection(boxes.xywh[rows[at]], known.xywh[beside]) > 0])
         detected = np.zeros(photos)
         np.maximum.at(detected, boxes.photo[rows], np.nan_to_num(boxes.score[rows], nan=0.5))
         trust = (right + 1) / (right + wrong + 2)
