@@ -58,22 +58,22 @@ boxaudit.Stage = class {
     return [clientX - left, clientY - top].map((at, i) => (at - this.offset[i]) / this.scale);
   }
 
-  /** Shapes are {box, label, status, chosen, firstBox}. The chosen one is drawn on top. */
+  /** Shapes are {box, label, status, chosen, faint, firstBox}. The chosen one is drawn on top. */
   draw(shapes = this.shapes) {
     this.shapes = shapes;
     if (!this.size) return;
     this.image.style.transform = `translate(${this.offset.join("px,")}px) scale(${this.scale})`;
-    const named = shapes.length <= this.constructor.MOST_LABELS;
+    const named = shapes.filter((shape) => !shape.faint).length <= this.constructor.MOST_LABELS;
     const ordered = [...shapes].reverse().sort((a, b) => Boolean(a.chosen) - Boolean(b.chosen));
     this.svg.replaceChildren(...ordered.map((shape) => this.#group(shape, named)));
   }
 
-  #group({ box, label, status, chosen, firstBox }, named) {
+  #group({ box, label, status, chosen, faint, firstBox }, named) {
     const at = this.#onScreen(box);
-    const group = this.#make("g", { "data-status": status, class: chosen ? "chosen" : "" });
+    const group = this.#make("g", { "data-status": status, class: chosen ? "chosen" : faint ? "faint" : "" });
     if (firstBox) group.append(this.#make("rect", { ...this.#onScreen(firstBox), class: "first" }));
     group.append(this.#make("rect", { ...at, class: "edge" }), this.#make("rect", { ...at, class: "body" }));
-    if (chosen || (named && !["rejected", "unseen"].includes(status))) {
+    if (chosen || (named && !faint && !["rejected", "unseen"].includes(status))) {
       const text = this.#make("text", { x: Math.max(at.x, 0) + 4, y: Math.max(at.y, 0) + 14 });
       group.append(Object.assign(text, { textContent: label }));
     }

@@ -6,12 +6,12 @@
   const stored = () => JSON.parse(sessionStorage.getItem(key())) ?? { steps: [] };
   const store = (trail) => sessionStorage.setItem(key(), JSON.stringify(trail));
   const photo = () => document.querySelector(".editor-photo")?.dataset;
+  const here = () => `./${boxaudit.page()}${location.search}`;
   const name = ({ image, id }) => `${id ?? ""} ${image}`;
 
   document.addEventListener("boxaudit:opening", async ({ target, detail }) => {
     const steps = detail.tiles.map(({ dataset: { image, id, draw } }) => ({ image, id, draw }));
-    const back = `./${boxaudit.page()}${location.search}`;
-    store({ steps, back, at: detail.tiles.indexOf(target) });
+    store({ steps, back: here(), at: detail.tiles.indexOf(target) });
     if (!target.closest("#grid-panel")) return;
     const shown = new Set(steps.map(name));
     const view = { ...boxaudit.view(), ...JSON.parse(target.closest("[data-extra]").dataset.extra) };
@@ -20,10 +20,24 @@
     showPosition();
   });
 
+  // A link to the editor steps through the other such links of its list.
+  const LINK = '[data-go^="./annotate?"]';
+  const remember = ({ target }) => {
+    const link = target.closest?.(LINK);
+    const links = [...(link?.closest("[data-fragment]")?.querySelectorAll(LINK) ?? [])];
+    if (!links.length) return;
+    const steps = links.map(({ dataset }) => {
+      const { image, box, draw } = Object.fromEntries(new URLSearchParams(dataset.go.split("?")[1]));
+      return { image, id: box, draw };
+    });
+    store({ steps, back: here(), at: links.indexOf(link) });
+  };
+  document.addEventListener("click", remember, true);
+
   function trail() {
     const { steps, at } = stored();
-    const here = (step) => step?.image === photo()?.shown;
-    return { steps, at: here(steps[at]) ? at : steps.findIndex(here) };
+    const isShown = (step) => step?.image === photo()?.shown;
+    return { steps, at: isShown(steps[at]) ? at : steps.findIndex(isShown) };
   }
 
   function showPosition() {

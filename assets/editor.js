@@ -25,10 +25,10 @@
     const drafts = [...unsaved, draft].filter((d) => d?.image === shown);
     const current = draft && !draft.id ? null : chosenRow();
     const shapes = rows().map((row) => {
-      const { id, box, firstBox, label, status } = row.dataset;
+      const { id, box, firstBox, label, status, faint } = row.dataset;
       const moved = drafts.findLast((d) => d.id === id)?.box;
       row.ariaSelected = row === current;
-      return { box: moved ?? boxOf(box), firstBox: boxOf(firstBox), label, status, chosen: row === current };
+      return { box: moved ?? boxOf(box), firstBox: boxOf(firstBox), label, status, faint, chosen: row === current };
     });
     const fresh = drafts.filter((d) => !d.id);
     stage.draw([...fresh.map((d) => ({ box: d.box, label: drawnClass(), status: "", chosen: d === draft })), ...shapes]);

@@ -196,16 +196,17 @@
     chosen = [...target.querySelectorAll(".tile[aria-selected=true]:not(.saving)")].map(identity);
   });
 
-  document.addEventListener("boxaudit:rendered", async ({ target }) => {
+  document.addEventListener("boxaudit:rendered", async ({ target, detail }) => {
     const first = target.querySelector(".tile");
     if (first && hadCursor && scopeOf(first)) focus(first, { cursor: true });
     select(tilesIn(target).filter((tile) => chosen.includes(identity(tile))), true);
     [hadCursor, chosen] = [false, []];
     // The next page's pictures are fetched one by one, and only after this page's.
+    if (detail.name !== "grid") return;
     const page = target.querySelector("[data-prefetch]");
-    if (!page) return;
-    await Promise.allSettled([...page.querySelectorAll("img")].map((image) => image.decode()));
-    for (const src of JSON.parse(page.dataset.prefetch)) {
+    await Promise.allSettled([...target.querySelectorAll("img")].map((image) => image.decode()));
+    boxaudit.update("painted", true);
+    for (const src of JSON.parse(page?.dataset.prefetch ?? "[]")) {
       if (page.isConnected) await Object.assign(new Image(), { src }).decode().catch(() => {});
     }
   });

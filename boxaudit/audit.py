@@ -285,6 +285,10 @@ class Audit:
         """Close an item of the agenda."""
         return self.decide(lambda state: agenda.resolve(state, key, outcome, verdict))
 
+    def reopen(self, key: str) -> Decision | None:
+        """Take an item's outcome away."""
+        return self.decide(lambda state: agenda.reopen(state, key))
+
     def undo(self) -> Decision | None:
         """Take back this reviewer's last decision. None if there is none."""
         return self.parts.review.undo(self.reviewer)
@@ -303,6 +307,12 @@ class Audit:
         parts = self.parts
         engines = parts.shares, parts.evaluation, parts.queue
         return false_positives(self.state(), self.select(filter), *engines)
+
+    def measured_precision(self, filter: Filter = EVERYTHING) -> float | None:
+        """True positives at IoU 0.5 among a filter's detections. None with no supplied truth."""
+        if self.dataset.truth is None or not self.parts.evaluation.available():
+            return None
+        return self.parts.evaluation.matches().precision(self.select(filter))
 
     def scorecard(self, filter: Filter = EVERYTHING) -> Scorecard:
         """The run against the truth: classes, errors, confusion, slices and likely mistakes."""

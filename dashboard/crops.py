@@ -7,6 +7,7 @@ import io
 import math
 import os
 import secrets
+import zlib
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -22,7 +23,7 @@ Window = tuple[float, float, float, float]
 
 WHOLE: Window = (0, 0, 1, 1)
 _QUALITY = 85
-_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
+_SEAL_BYTES = 4
 
 
 def crop(file: str, window: Window, side: int, cache: Cache) -> bytes:
@@ -35,16 +36,21 @@ def crop(file: str, window: Window, side: int, cache: Cache) -> bytes:
     name = blake2b(key.encode(), digest_size=16).hexdigest()
     stored = cache.folder / "crops" / name[:2] / f"{name}.jpg"
     with suppress(OSError):
-        content = stored.read_bytes()
-        if content.startswith(_JPEG_START) and content.endswith(_JPEG_END):
-            return content
+        sealed = stored.read_bytes()
+        if len(sealed) > _SEAL_BYTES and sealed == _sealed(sealed[:-_SEAL_BYTES]):
+            return sealed[:-_SEAL_BYTES]
     content = _cut(file, window, side)
     with suppress(OSError):
         stored.parent.mkdir(parents=True, exist_ok=True)
         draft = stored.with_suffix(f".{os.getpid()}{secrets.token_hex(2)}")
-        draft.write_bytes(content)
+        draft.write_bytes(_sealed(content))
         draft.replace(stored)
     return content
+
+
+def _sealed(content: bytes) -> bytes:
+    """With a checksum after it, by which a damaged file is known."""
+    return content + zlib.crc32(content).to_bytes(_SEAL_BYTES)
 
 
 def _cut(file: str, window: Window, side: int) -> bytes:

@@ -89,7 +89,7 @@ def _wire_routes(site: Site) -> None:
 
     @site.route("fragment/<name>", methods=["POST"])
     def fragment(name: str) -> Response:
-        view = View.of(request.get_json())
+        view = View(actions.read_body(dict))
         if name not in site.fragments:
             raise InputError("There is no such part of the page.")
         audit = site.audit()

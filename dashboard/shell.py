@@ -71,7 +71,7 @@ def _layout(site: Site) -> html.Div:
         "drawings": {store: asdict(follower) for store, follower in site.drawings.items()},
         "fragments": {name: asdict(follower) for name, (_, follower) in site.fragments.items()},
     }
-    stores = ("route", "revision", "vocabulary", "failure", *site.drawings)
+    stores = ("route", "revision", "vocabulary", "failure", "painted", *site.drawings)
     return html.Div(
         [
             dcc.Location(id="url", refresh=False),

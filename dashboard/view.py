@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from boxaudit.errors import InputError
 from boxaudit.review.filter import Filter
 
 FILTER = ("score", "label", "owner", "verdict", "concept")
@@ -18,13 +17,6 @@ class View:
     """The URL's parameters. Anybody can type them, so a malformed one reads as its default."""
 
     parameters: Mapping[str, Any]
-
-    @classmethod
-    def of(cls, body: object) -> "View":
-        """From the JSON of a request."""
-        if not isinstance(body, dict):
-            raise InputError("The request is malformed.")
-        return cls(body)
 
     def get(self, name: str, default: str = "") -> str:
         return str(self.parameters.get(name) or default)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 import boxaudit
+import dashboard  # noqa: F401 - for its limit on BLAS threads: tests run side by side
 from tests.servers import DEMO, ROOT, Server
-
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

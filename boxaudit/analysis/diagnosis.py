@@ -53,6 +53,13 @@ class Matches:
         """Misplaced or of the wrong class: one mend away from finding its true box."""
         return (self.kind == Kind.WRONG_CLASS.value) | (self.kind == Kind.MISPLACED.value)
 
+    def precision(self, mask: Mask) -> float:
+        """Of a mask's detections, less those that COCO's rules ignore."""
+        right, wrong = (
+            np.count_nonzero(mask & m) for m in (self.true_positive, self.false_positive)
+        )
+        return float(right / (right + wrong)) if right + wrong else np.nan
+
     def revised(self, stale: Mask, run: Boxes, ranking: Ranking, hits: Hits, truth: Boxes) -> Self:
         """The matches against another truth, which differs only in the stale photos."""
         kind, overlap = self.kind.copy(), self.overlap.copy()

@@ -44,4 +44,4 @@ def by_photo(found: Clutter, images: Sequence[str]) -> Figure:
     }
     xaxis = style.log_axis("clutter", x) | style.LASSO_AXIS
     yaxis = style.axis("mean score") | style.LASSO_AXIS
-    return style.figure([points, line], xaxis=xaxis, yaxis=yaxis, dragmode="lasso")
+    return style.small([points, line], xaxis=xaxis, yaxis=yaxis, dragmode="lasso")

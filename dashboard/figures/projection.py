@@ -35,4 +35,4 @@ def line(projection: Projection) -> Figure:
     last, margin = max(int(x[-1]), 4), max(np.ptp(y) * 0.1, 0.002)
     xaxis = style.axis("detections eliminated", range=[-last / 30, last * 1.04], tickformat=",d")
     yaxis = style.axis("mean score", range=[y.min() - margin, y.max() + margin], nticks=5)
-    return style.figure([steps], xaxis=xaxis | {"nticks": 5}, yaxis=yaxis)
+    return style.small([steps], xaxis=xaxis | {"nticks": 5}, yaxis=yaxis)

@@ -55,7 +55,7 @@ def by_class(table: pd.DataFrame, in_percent: bool, chosen: str | None = None) -
         ],
     }
     xaxis = style.log_axis(f"mean {_title(in_percent)}", x.to_numpy())
-    return style.figure([points], xaxis=xaxis, yaxis=style.axis("mean score ± SD"))
+    return style.small([points], xaxis=xaxis, yaxis=style.axis("mean score ± SD"))
 
 
 def by_detection(sizes: Sizes, boxes: Boxes, mask: Mask) -> Figure:
@@ -77,7 +77,7 @@ def by_detection(sizes: Sizes, boxes: Boxes, mask: Mask) -> Figure:
         traces.append({"type": "heatmap"} | {k: v.tolist() for k, v in lattice.items()} | looks)
     xaxis = style.log_axis(_title(sizes.in_percent), x) | style.LASSO_AXIS
     yaxis = style.axis("score") | style.LASSO_AXIS
-    return style.figure(traces, xaxis=xaxis, yaxis=yaxis, dragmode="lasso")
+    return style.small(traces, xaxis=xaxis, yaxis=yaxis, dragmode="lasso")
 
 
 def _title(in_percent: bool) -> str:

@@ -30,7 +30,7 @@ CONFIG: Any = {
     "showTips": False,
 }
 
-MOST_POINTS = 1500
+MOST_POINTS = 1000
 """More SVG points than this make a lasso drag slowly."""
 
 LASSO_AXIS = {"fixedrange": False}
@@ -72,6 +72,12 @@ def empty(message: str) -> Figure:
     note = {"text": message, "showarrow": False, "xref": "paper", "yref": "paper"}
     hidden = {"visible": False}
     return figure([], xaxis=hidden, yaxis=hidden, annotations=[note | {"font": {"size": 12}}])
+
+
+def small(traces: Sequence[dict[str, Any]], xaxis: dict, yaxis: dict, **layout: Any) -> Figure:
+    """A chart with short ticks. Its margins are fixed, which saves Plotly a second pass."""
+    fixed, margin = {"automargin": False}, {"l": 54, "r": 10, "t": 6, "b": 34}
+    return figure(traces, xaxis=xaxis | fixed, yaxis=yaxis | fixed, margin=margin, **layout)
 
 
 def log_axis(title: str, logs: Floats) -> dict[str, Any]:

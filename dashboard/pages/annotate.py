@@ -30,6 +30,7 @@ KEYS = {
 _FOLLOWS = (*FILTER, "image", "draw")
 _SUGGESTED_PHOTOS = 5_000
 _MOST_BOXES = 1_000
+_FAINT_SCORE = 0.05  # validation runs keep boxes down to 0.001, which would bury the others
 _SIDES = (1600, 8192)  # pixels: of the photo at first, and once it is zoomed into
 
 
@@ -117,6 +118,7 @@ def wire(site: Site) -> None:
             previous=dataset.images[before[-1]] if len(before) else "",
             next=dataset.images[after[0]] if len(after) else "",
             position=f"{len(before) + 1:,} of {len(before) + len(after) + 1:,}",
+            faint_below=_FAINT_SCORE,
             done=state.done[photo],
             rows=rows[:_MOST_BOXES],
             more=max(0, len(rows) - _MOST_BOXES),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dash import html
-from flask import Response, jsonify, request
+from flask import Response, jsonify
 
 from boxaudit.audit import Audit
 from boxaudit.errors import InputError
@@ -11,7 +11,7 @@ from boxaudit.review import leases
 from boxaudit.review.log import Decision
 from dashboard import components as ui
 from dashboard import selection
-from dashboard.actions import Order
+from dashboard.actions import Order, read_body
 from dashboard.markup import render
 from dashboard.pictures import reference_urls
 from dashboard.selection import LEARNT_ORDERS, ORDERS, Picked
@@ -111,7 +111,7 @@ def wire(site: Site) -> None:
     @site.route("selection", methods=["POST"])
     def steps() -> Response:
         """What the grid holds, for the editor to step through."""
-        audit, view = site.audit(), View.of(request.get_json())
+        audit, view = site.audit(), View(read_body(dict))
         picked = selection.picked(site, audit, view)
         order, start = selection.order_of(picked, view), view.whole("from")
         tiles = selection.tiles_between(audit, picked, order, start, start + _MOST_STEPS)
@@ -132,8 +132,9 @@ def wire(site: Site) -> None:
             shown=shown.tolist(),
             alike=alike,
             ids=found.id.tolist(),
-            nearest=render_tiles(audit.dataset, box_tiles(state, found[:_PREVIEW_TILES])),
-            farthest=len(doubtful) and render_tiles(audit.dataset, box_tiles(state, doubtful)),
+            nearest=render_tiles(audit.dataset, box_tiles(state, found[:_PREVIEW_TILES]), side=128),
+            farthest=len(doubtful)
+            and render_tiles(audit.dataset, box_tiles(state, doubtful), side=128),
         )
 
     @site.action("reject-alike")

@@ -42,6 +42,7 @@ def wire(site: Site) -> None:
             "accuracy.html",
             projection=_projected(audit, view),
             precision=audit.precision(view.filter.label),
+            measured=audit.measured_precision(view.filter),
             label=view.filter.label,
             pending=len(audit.parts.spot_check.pending()),
         )

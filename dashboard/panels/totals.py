@@ -30,6 +30,7 @@ def wire(site: Site) -> None:
             rejected=verdicts["REJECTED"],
             real_left=audit.parts.queue.real_left(mask),
             precision=audit.precision(view.filter.label),
+            measured=audit.measured_precision(view.filter),
             problems=len(audit.dataset.problems),
             unmatched=len(audit.unmatched),
         )

@@ -1,4 +1,4 @@
-"""A test here does what a person does. Its console must stay clean, and nothing may leave the machine."""
+"""A test here does what a person does. Its console stays clean, and nothing leaves the machine."""
 
 import shutil
 from urllib.parse import urlsplit
