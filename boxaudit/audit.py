@@ -17,7 +17,7 @@ from boxaudit import formats
 from boxaudit.analysis.shares import Shares
 from boxaudit.analysis.size import Sizes
 from boxaudit.boxes import Mask
-from boxaudit.learning.false_positives import FalsePositives, false_positives
+from boxaudit.learning.queueing.false_positives import FalsePositives, false_positives
 from boxaudit.progress import Progress, silent
 from boxaudit.review import agenda, edits, ledger
 from boxaudit.review.edits import Edit, Ids
@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from boxaudit.exporting import ExportPlan
     from boxaudit.features.index import Index
     from boxaudit.learning.browsing.browser import Browser
-    from boxaudit.learning.finder import Finder
-    from boxaudit.learning.queue import Queue
-    from boxaudit.learning.spot_check import Precision, SpotCheck
+    from boxaudit.learning.finding.finder import Finder
+    from boxaudit.learning.queueing.queue import Queue
+    from boxaudit.learning.queueing.spot_check import Precision, SpotCheck
     from boxaudit.learning.teaching.concepts import Concepts
     from boxaudit.people.people import People
 
@@ -115,19 +115,19 @@ class Parts:
 
     @cached_property
     def queue(self) -> Queue:
-        from boxaudit.learning.queue import Queue
+        from boxaudit.learning.queueing.queue import Queue
 
         return Queue(self.review, self.index, self.people)
 
     @cached_property
     def spot_check(self) -> SpotCheck:
-        from boxaudit.learning.spot_check import SpotCheck
+        from boxaudit.learning.queueing.spot_check import SpotCheck
 
         return SpotCheck(self.review, self.queue)
 
     @cached_property
     def finder(self) -> Finder:
-        from boxaudit.learning.finder import Finder
+        from boxaudit.learning.finding.finder import Finder
 
         return Finder(self.review, self.index, self.people)
 
@@ -372,7 +372,7 @@ class Audit:
         self, other: Audit, out: Location, *, overwrite: bool = False, progress: Progress = silent
     ) -> Path:
         """Score another audit's detections by what this review taught, and write them to `out`."""
-        from boxaudit.learning import rescoring
+        from boxaudit.learning.queueing import rescoring
 
         queues = self.parts.queue, other.parts.queue
         return rescoring.apply(*queues, Path(out), overwrite=overwrite, progress=progress)

@@ -12,7 +12,7 @@ import numpy as np
 from boxaudit.audit import Audit
 from boxaudit.boxes import Boxes, Ints
 from boxaudit.errors import InputError
-from boxaudit.learning.queue import smallest
+from boxaudit.learning.queueing.queue import smallest
 from boxaudit.review import leases
 from boxaudit.review.facts import Verdict
 from dashboard.site import Site

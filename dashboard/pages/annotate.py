@@ -111,7 +111,7 @@ def wire(site: Site) -> None:
         rows, label = _rows(state, photo, view.filter.score), _class(audit, view, photo)
         before, after = passing[passing < photo], passing[passing > photo]
         return render(
-            "editor.html",
+            "annotate/boxes.html",
             image=dataset.images[photo],
             about=dataset.photos.iloc[photo],
             urls=[photo_url(dataset, photo, side) for side in _SIDES],
@@ -133,11 +133,11 @@ def wire(site: Site) -> None:
     def drawn_class(audit: Audit, view: View) -> str:
         photo = _photo(audit.dataset, view.get("image"), _passing(audit, view))
         labels = sorted(audit.labels, key=str.casefold)
-        return render("editor-class.html", labels=labels, chosen=_class(audit, view, photo))
+        return render("annotate/class.html", labels=labels, chosen=_class(audit, view, photo))
 
     @site.fragment("photo-names", follows=())
     def names(audit: Audit, view: View) -> str:
-        return render("photo-names.html", images=audit.dataset.images[:_SUGGESTED_PHOTOS])
+        return render("annotate/photo-names.html", images=audit.dataset.images[:_SUGGESTED_PHOTOS])
 
 
 def _passing(audit: Audit, view: View) -> np.ndarray:

@@ -5,7 +5,8 @@ from typing import Any
 from dash import Input, Output, html, no_update
 
 from boxaudit.audit import Audit
-from dashboard.panels import clutter, grid, projection, shares, size, totals
+from dashboard.panels import grid
+from dashboard.panels.audit import clutter, projection, shares, size, totals
 from dashboard.site import Page, Site
 from dashboard.view import View
 

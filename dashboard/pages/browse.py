@@ -4,7 +4,7 @@ from dash import html
 
 from boxaudit.audit import Audit
 from dashboard import components as ui
-from dashboard.panels import browse_search
+from dashboard.panels.browse import search
 from dashboard.site import Page
 from dashboard.view import View
 
@@ -32,4 +32,4 @@ def layout(audit: Audit, view: View) -> html.Div:
     return html.Div([bar, ui.fragment("browse")], className="browse tile-scope")
 
 
-PAGE = Page("browse", "Browse", "diagram-3", 70, layout, browse_search.wire, KEYS)
+PAGE = Page("browse", "Browse", "diagram-3", 70, layout, search.wire, KEYS)

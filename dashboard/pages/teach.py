@@ -8,7 +8,7 @@ from dash import html
 from boxaudit.audit import Audit
 from boxaudit.learning.teaching.shelf import Shelf
 from dashboard import components as ui
-from dashboard.panels import teach_canvas, teach_concepts, teach_source
+from dashboard.panels.teach import canvas, concepts, source
 from dashboard.settings import DEMO
 from dashboard.site import Page, Site
 from dashboard.view import FILTER, View
@@ -20,7 +20,7 @@ def layout(audit: Audit, view: View) -> html.Div:
         ui.panel("learnt", "What it learnt", html.Div(id="teach-learnt", className="scrolls")),
         ui.panel("concepts", "Concepts", ui.fragment("teach-concepts")),
     ]
-    return html.Div([teach_canvas.layout(), html.Aside(beside)], className="teach")
+    return html.Div([canvas.layout(), html.Aside(beside)], className="teach")
 
 
 def teach_page(tables: Sequence[Path], filters: Sequence[str] = FILTER) -> Page:
@@ -28,10 +28,10 @@ def teach_page(tables: Sequence[Path], filters: Sequence[str] = FILTER) -> Page:
 
     def wire(site: Site) -> None:
         shelf = Shelf(site.base.workspace, tables)
-        for panel in (teach_source, teach_canvas, teach_concepts):
+        for panel in (source, canvas, concepts):
             panel.wire(site, shelf)
 
-    return Page("teach", "Teach", "mortarboard", 60, layout, wire, teach_canvas.KEYS, filters)
+    return Page("teach", "Teach", "mortarboard", 60, layout, wire, canvas.KEYS, filters)
 
 
 PAGE = teach_page([DEMO.parent / "dishes.csv"])

@@ -69,7 +69,7 @@ def _render(audit: Audit, view: View) -> str:
         url=[photo_url(dataset, photo, 320) for photo in shown["photo"]],
     )
     return render(
-        "captions.html",
+        "find/captions.html",
         has_captions=(dataset.photos["caption"] != "").any(),
         label=label,
         totals=classes[["named", "missed", "maybe"]].sum(),

@@ -100,7 +100,7 @@ def wire(site: Site) -> None:
     @site.fragment("finder-tally", follows=("label",), live=True)
     def tally(audit: Audit, view: View) -> str:
         label = view.filter.label
-        return render("finder-tally.html", tally=audit.parts.finder.tally(label)) if label else ""
+        return render("find/tally.html", tally=audit.parts.finder.tally(label)) if label else ""
 
     site.action("accept-found")(lambda audit, order: _answer(audit, order.items, []))
     site.action("dismiss-found")(lambda audit, order: _answer(audit, [], order.items))
@@ -111,7 +111,7 @@ def wire(site: Site) -> None:
 
 
 def _answer(audit: Audit, accepted: list[Item], dismissed: list[Item]) -> Decision | None:
-    from boxaudit.learning.finder_edits import answer
+    from boxaudit.learning.finding.edits import answer
 
     labels = {item.label for item in (*accepted, *dismissed)}
     if len(labels) != 1:
@@ -137,7 +137,7 @@ def _classes(audit: Audit, view: View) -> str:
         for at in np.argsort(detected, kind="stable")[:_CLASSES]
     ]
     unseen = int(np.count_nonzero(detected == 0))
-    return render("finder-classes.html", cards=cards, classes=classes, unseen=unseen)
+    return render("find/classes.html", cards=cards, classes=classes, unseen=unseen)
 
 
 def _batch(audit: Audit, view: View, label: str) -> str:
@@ -152,7 +152,7 @@ def _batch(audit: Audit, view: View, label: str) -> str:
             among=audit.select_photos(Filter(owner=view.filter.owner)),
         )
     except InputError as error:
-        return render("finder-waiting.html", label=label, reason=str(error), status=status)
+        return render("find/waiting.html", label=label, reason=str(error), status=status)
     tiles = []
     for found in search.proposals[start:]:
         note = " · ".join(filter(None, [dataset.photos["owner"].iat[found.photo], found.reason]))
@@ -163,7 +163,7 @@ def _batch(audit: Audit, view: View, label: str) -> str:
     columns, width, height = _fit(view)
     whole = view.get("show") != "crops"
     return render(
-        "finder.html",
+        "find/batch.html",
         label=label,
         search=search,
         sources=" and ".join(count(n, source) for source, n in search.sources.items() if n),

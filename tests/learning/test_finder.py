@@ -3,7 +3,7 @@ import pytest
 
 from boxaudit.boxes import XYWH, iou
 from boxaudit.errors import InputError
-from boxaudit.learning.finder_edits import answer
+from boxaudit.learning.finding.edits import answer
 from tests.builders import audit_of
 from tests.features.pictures import painted, scattered
 

@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score
 import boxaudit
 from benchmarks.queue import Trial, real_ones
 from boxaudit import InputError
-from boxaudit.learning import rescoring
+from boxaudit.learning.queueing import rescoring
 from tests.builders import audit_of, make_dataset
 from tests.servers import DEMO, ROOT
 

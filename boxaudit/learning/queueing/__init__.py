@@ -1,1 +1,1 @@
-"""The learner behind the review queue: clues about each detection, and a model of them."""
+"""The review queue, and what rests on it: the spot check, expected errors and new scores."""

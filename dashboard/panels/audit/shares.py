@@ -26,7 +26,7 @@ def wire(site: Site) -> None:
         table, chosen = found.table, view.filter.label
         shown = table[(table.index < _MOST_CLASSES) | (table["label"] == chosen)]
         return render(
-            "shares.html",
+            "audit/shares.html",
             rows=list(shown.itertuples()),
             more=len(table) - len(shown),
             basis=found.basis,

@@ -13,10 +13,10 @@ from boxaudit.boxes import XYWH, Boxes, Floats, Ints, Mask, iou
 from boxaudit.errors import InputError
 from boxaudit.features.features import Features
 from boxaudit.features.index import Index
-from boxaudit.learning.finder_boxes import box_around, relative
-from boxaudit.learning.finder_examples import absent_photos, gather
-from boxaudit.learning.finder_hints import Hints
-from boxaudit.learning.finder_model import Likeness, peak
+from boxaudit.learning.finding.boxes import box_around, relative
+from boxaudit.learning.finding.examples import absent_photos, gather
+from boxaudit.learning.finding.hints import Hints
+from boxaudit.learning.finding.model import Likeness, peak
 from boxaudit.people.people import People
 from boxaudit.review.facts import Verdict
 from boxaudit.review.review import Review

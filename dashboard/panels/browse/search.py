@@ -12,7 +12,7 @@ from boxaudit.learning.pictures import Pictures
 from boxaudit.learning.samples import Key
 from boxaudit.review.edits import records_of
 from dashboard.markup import render
-from dashboard.panels.browse_covers import COLUMNS, cover_panels
+from dashboard.panels.browse.covers import COLUMNS, cover_panels
 from dashboard.panels.samples import NAMES, NOUNS, keys_in, kinds, passing, sample_tiles, tokens
 from dashboard.selection import Picked
 from dashboard.site import Site

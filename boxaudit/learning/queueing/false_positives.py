@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from boxaudit.analysis.evaluation import Evaluation
     from boxaudit.analysis.shares import Shares
     from boxaudit.boxes import Mask
-    from boxaudit.learning.queue import Queue
+    from boxaudit.learning.queueing.queue import Queue
     from boxaudit.review.state import State
 
 

@@ -16,10 +16,10 @@ from boxaudit.cache import Cache
 from boxaudit.dataset import Dataset
 from boxaudit.errors import InputError
 from boxaudit.features.features import Features
-from boxaudit.learning.queue import Queue
 from boxaudit.learning.queueing import appearance, captions, layout
 from boxaudit.learning.queueing.learner import Learner
 from boxaudit.learning.queueing.model import Model
+from boxaudit.learning.queueing.queue import Queue
 from boxaudit.learning.queueing.templates import Sight
 from boxaudit.people import mentions
 from boxaudit.people.synonyms import synonyms

@@ -22,7 +22,7 @@ def wire(site: Site) -> None:
         state, mask = audit.state(), audit.select(view.filter)
         verdicts = {v.name: np.count_nonzero(mask & (state.verdict == v.value)) for v in Verdict}
         return render(
-            "totals.html",
+            "audit/totals.html",
             photos=np.count_nonzero(audit.select_photos(view.filter)),
             detections=sum(verdicts.values()),
             reviewed=verdicts["CONFIRMED"] + verdicts["REJECTED"],

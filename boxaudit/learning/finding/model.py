@@ -7,7 +7,7 @@ import numpy as np
 
 from boxaudit.boxes import Floats, Ints
 from boxaudit.features.patches import Patches, unit
-from boxaudit.learning.finder_examples import Example, Examples
+from boxaudit.learning.finding.examples import Example, Examples
 
 _RIVALS_WEIGHT = 0.1
 _MISTAKES_WEIGHT = 0.05

@@ -39,7 +39,7 @@ def wire(site: Site) -> None:
     @site.fragment("accuracy", follows=_FOLLOWS, live=True)
     def accuracy(audit: Audit, view: View) -> str:
         return render(
-            "accuracy.html",
+            "audit/accuracy.html",
             projection=_projected(audit, view),
             precision=audit.precision(view.filter.label),
             measured=audit.measured_precision(view.filter),

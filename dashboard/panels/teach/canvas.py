@@ -20,7 +20,7 @@ from dashboard import components as ui
 from dashboard.actions import read_body
 from dashboard.markup import render
 from dashboard.panels.samples import NAMES, NOUNS, sample_tiles
-from dashboard.panels.teach_source import SHOWN, Source
+from dashboard.panels.teach.source import SHOWN, Source
 from dashboard.site import Site
 from dashboard.tiles import framing
 from dashboard.view import View

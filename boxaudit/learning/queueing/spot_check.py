@@ -19,12 +19,12 @@ from boxaudit.analysis import estimates
 from boxaudit.analysis.estimates import Estimate
 from boxaudit.boxes import Floats, Ints
 from boxaudit.errors import InputError
-from boxaudit.learning.queue import checked_count, detection_table, run_key
+from boxaudit.learning.queueing.queue import checked_count, detection_table, run_key
 from boxaudit.review import edits, facts
 from boxaudit.wording import count
 
 if TYPE_CHECKING:
-    from boxaudit.learning.queue import Queue
+    from boxaudit.learning.queueing.queue import Queue
     from boxaudit.review.review import Review, Reviewer
     from boxaudit.review.state import State
 

@@ -1,0 +1,1 @@
+"""The finder: photos that probably hold a class unboxed, learnt from patches."""
