@@ -27,6 +27,7 @@ from benchmarks.screen import (
 
 _TURNS = 5
 _PATIENCE_MS = 10_000
+_GROWING_MS = 180_000  # Browse asks the reviewer to wait while it grows its trees
 
 
 def measure(page: Page, chosen: list[str]) -> Iterator[tuple[str, str, list[Click]]]:
@@ -79,6 +80,8 @@ def _start_at(page: Page, path: str, view: str) -> None:
         }""",
         f"./{path}?{view}",
     )
+    settle(page)
+    page.locator("[data-waiting]").wait_for(state="detached", timeout=_GROWING_MS)
     settle(page)
 
 
