@@ -53,9 +53,7 @@ class Order(msgspec.Struct):
         """One of `args`, checked against a type."""
         value = self.args.get(name, default)
         try:
-            return (
-                default if value is None is default else msgspec.convert(value, kind, strict=False)
-            )
+            return msgspec.convert(value, kind, strict=False)
         except msgspec.ValidationError as error:
             raise InputError(f"The request's {name} is missing or malformed: {error}.") from error
 

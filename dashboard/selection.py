@@ -96,7 +96,7 @@ def first_rows(audit: Audit, selection: Picked, order: str, n: int) -> Ints:
         return rows[:n]
     if order not in LEARNT_ORDERS:
         boxes = audit.dataset.detections
-        keys = {
+        keys: dict[str, Callable[[], np.ndarray]] = {
             "high": lambda: -boxes.score[rows],
             "low": lambda: boxes.score[rows],
             "large": lambda: -boxes.area[rows],

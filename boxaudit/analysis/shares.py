@@ -33,7 +33,7 @@ class Shares:
             found[pair[which]] = True
             return found
 
-        def total(weights: Floats | Mask) -> Floats:
+        def total(weights: Floats | Mask) -> np.ndarray:
             return np.bincount(label, weights, len(labels))
 
         waiting = mask & (state.verdict == Verdict.UNREVIEWED.value)
