@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from boxaudit.analysis.estimates import Estimate
 from boxaudit.boxes import Floats, Ints, Mask
@@ -132,11 +133,13 @@ class Queue:
             **captions.measure(dataset, reading.mentions),
         }
         if features:
-            measured |= cache.get(
-                "queue-appearance",
-                f"{key}-{features.key}",
-                lambda: appearance.measure(dataset, Sight.of(features)),
-            )
+            # Its many small products take ten times as long on BLAS threads when a core is busy.
+            with threadpool_limits(1):
+                measured |= cache.get(
+                    "queue-appearance",
+                    f"{key}-{features.key}",
+                    lambda: appearance.measure(dataset, Sight.of(features)),
+                )
         return Learner(dataset, measured)
 
 
