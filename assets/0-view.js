@@ -59,6 +59,14 @@ window.boxaudit = {
     draw();
   };
 
+  /** The server is back: ask again for all that may have failed meanwhile. */
+  boxaudit.recover = () => {
+    const painted = sent.has("painted");
+    sent.clear();
+    if (painted) update("painted", true);
+    boxaudit.redraw();
+  };
+
   boxaudit.followLasso = (pick, selected) => {
     const { x, y } = selected?.lassoPoints ?? {};
     if (!x || x.length < 3) return;

@@ -109,6 +109,7 @@
       try {
         await poll();
         if (failures > 1) boxaudit.fail("");
+        if (failures) boxaudit.recover();
         failures = 0;
       } catch (error) {
         if (++failures === 2 && !unsaved) boxaudit.fail(error.message);

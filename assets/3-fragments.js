@@ -27,7 +27,7 @@
       const note = Object.assign(document.createElement("p"), { textContent: error.message });
       note.className = "empty";
       element.replaceChildren(note);
-      state.html = null;
+      Object.assign(state, { html: null, key: "failed" });
     }
     element.ariaBusy = null;
     boxaudit.emit("rendered", { name }, element);

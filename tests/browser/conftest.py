@@ -36,7 +36,8 @@ def visit(browser, start):
             context.add_cookies([{"name": "boxaudit-name", "value": name, "url": server.address}])
 
         def logged(message):
-            if message.type == "error" and not (refusals and "Failed to load" in message.text):
+            refused = "Failed to load" in message.text or "did not respond" in message.text
+            if message.type == "error" and not (refusals and refused):
                 faults.append(message.text)
 
         def requested(request):
