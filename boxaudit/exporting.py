@@ -2,21 +2,23 @@
 
 import shutil
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import ExifTags, Image
 
+from boxaudit import doubles
 from boxaudit import photos as pictures
-from boxaudit.boxes import Boxes, Ints, Mask, clip, iou
+from boxaudit.boxes import Boxes, Ints, Mask, clip
 from boxaudit.dataset import Dataset
 from boxaudit.errors import InputError
 from boxaudit.formats import coco, vast, voc, yolo
 from boxaudit.formats.selection import Selection
 from boxaudit.formats.staging import put, staged
 from boxaudit.progress import Progress, silent
-from boxaudit.review.facts import Verdict
+from boxaudit.review.facts import BOX, Verdict
 from boxaudit.review.heirs import COINCIDE_IOU
 from boxaudit.review.state import State
 from boxaudit.spreadsheet import spreadsheet_csv
@@ -25,28 +27,30 @@ from boxaudit.wording import count
 FORMATS = {"coco": "COCO", "yolo": "YOLO", "voc": "Pascal VOC", "csv": "CSV, one a photo"}
 _WRITERS = {"coco": coco.write, "yolo": yolo.write, "voc": voc.write, "csv": vast.write}
 
-SAME_OBJECT_IOU = 0.1
-"""From this overlap with a true box of its class, a detection is that object, boxed loosely."""
-
-_DETECTIONS_AT_ONCE = 100_000
-
 
 @dataclass(frozen=True, eq=False)
 class ExportPlan:
     """What an export holds, and what it does not."""
 
     state: State
-    content: Boxes  # inside their photos, in the photos' order
+    parts: tuple[tuple[Boxes, Mask], ...]  # boxes, and which of them go in
     rows: Ints  # of the photos
     unreviewed_left_out: int
     photos_not_done: int  # of those that qualify; with `only_done` they are left out
     only_done: bool
     doubles_left_out: int  # confirmed detections of objects that the truth has
     outside_left_out: int  # boxes with no area in their photo
+    redrawn: int  # true boxes that take the place at which their detection was redrawn
+
+    @cached_property
+    def content(self) -> Boxes:
+        """The boxes inside their photos, in the photos' order."""
+        boxes = Boxes.join(*(boxes[kept] for boxes, kept in self.parts))
+        return _clipped(boxes[np.argsort(boxes.photo, kind="stable")], self.state.dataset.sizes)
 
     @property
     def boxes(self) -> int:
-        return len(self.content)
+        return sum(int(np.count_nonzero(kept)) for _, kept in self.parts)
 
     @property
     def photos(self) -> int:
@@ -58,6 +62,8 @@ class ExportPlan:
         said = f"{what}{count(self.boxes, 'box')} in {count(self.photos, 'photo')}"
         if self.photos_not_done and not self.only_done:
             said += f", {self.photos_not_done:,} of them not marked done"
+        if self.redrawn:
+            said += f". Moved to a redrawn detection: {count(self.redrawn, 'true box')}"
         left_out = (
             (self.unreviewed_left_out, "unreviewed detection", ""),
             (self.photos_not_done * self.only_done, "photo", " not marked done"),
@@ -74,30 +80,28 @@ def plan(state: State, *, unreviewed: bool = False, only_done: bool = False) -> 
     With truth: the corrected truth in all photos, and the confirmed detections that it lacks.
     """
     dataset, truth = state.dataset, state.truth
-    open_rows = state.verdict == Verdict.UNREVIEWED
-    boxes, doubles = state.reviewed, 0
+    open_rows = state.verdict == Verdict.UNREVIEWED.value
+    boxes, doubled, redrawn = state.reviewed, 0, 0
     if truth is not None:
-        boxes = boxes[~np.isin(boxes.id, truth.id)]
-        doubling = _doubling(boxes, truth) | _doubling(boxes, truth, any_class=True)
-        boxes, doubles = Boxes.join(truth, boxes[~doubling]), int(doubling.sum())
+        boxes, doubled, redrawn = state.memo("merged truth", lambda: _merged(state, truth))
+    offered = [(boxes, np.ones(len(boxes), bool))]
     if unreviewed:
-        more = dataset.detections[open_rows]
-        boxes = Boxes.join(boxes, more if truth is None else more[~_doubling(more, truth)])
-    boxes = _clipped(boxes, dataset.sizes)
-    has_area = (boxes.xywh[:, 2:] > 0).all(axis=1)
+        offered.append((dataset.detections, open_rows & _beyond_truth(state)))
+    parts = [(some, rows & _have_area(some, dataset.sizes)) for some, rows in offered]
     wanted = state.done | (truth is not None)
-    wanted[boxes.photo[has_area]] = True
+    for some, rows in parts:
+        wanted[some.photo[rows]] = True
     chosen = wanted & state.done if only_done else wanted
-    kept = np.flatnonzero(has_area & chosen[boxes.photo])
     return ExportPlan(
         state,
-        boxes[kept[np.argsort(boxes.photo[kept], kind="stable")]],
+        tuple((some, rows & chosen.take(some.photo)) for some, rows in parts),
         np.flatnonzero(chosen),
-        0 if unreviewed else int(open_rows.sum()),
+        0 if unreviewed else int(np.count_nonzero(open_rows)),
         int((wanted & ~state.done).sum()),
         only_done,
-        doubles,
-        int((~has_area).sum()),
+        doubled,
+        sum(int(np.count_nonzero(a != b)) for (_, a), (_, b) in zip(offered, parts, strict=True)),
+        redrawn,
     )
 
 
@@ -143,18 +147,46 @@ def write_log(log: pd.DataFrame, dataset: Dataset, folder: Path, *, overwrite: b
     return folder / "log.csv"
 
 
-def _doubling(detections: Boxes, truth: Boxes, *, any_class: bool = False) -> Mask:
-    """Which detections overlap a true box of their class, or coincide with one of any."""
-    found = np.zeros(len(detections), bool)
-    for start in range(0, len(detections), _DETECTIONS_AT_ONCE):
-        row, true = truth.beside(detections.photo[start : start + _DETECTIONS_AT_ONCE])
-        row += start
-        if not any_class:
-            alike = np.flatnonzero(detections.label[row] == truth.label[true])
-            row, true = row[alike], true[alike]
-        overlap = iou(detections.xywh.take(row, axis=0), truth.xywh.take(true, axis=0))
-        found[row[overlap >= (COINCIDE_IOU if any_class else SAME_OBJECT_IOU)]] = True
-    return found
+def _merged(state: State, truth: Boxes) -> tuple[Boxes, int, int]:
+    """The truth with the confirmed detections that it lacks; how many it has; how many moved it."""
+    boxes = state.reviewed[~np.isin(state.reviewed.id, truth.id)]
+    by_hand = [
+        int(id)
+        for id, fact in state.facts(BOX).items()
+        if fact.value.new_box or fact.value.origin == "added"
+    ]
+    redrawn = np.isin(boxes.id, by_hand)
+    doubled = doubles.overlapping(boxes, truth, doubles.MATCH_IOU)
+    doubled |= doubles.overlapping(boxes, truth, COINCIDE_IOU, any_class=True)
+    # A box that somebody drew is not loose.
+    if len(unsure := np.flatnonzero(~doubled & ~redrawn)):
+        doubled[unsure] = doubles.loosely_boxed(boxes[unsure], truth, state.dataset.detections)
+    drawn = boxes[redrawn]
+    row, true = doubles.closest_matches(drawn, truth)
+    free = ~np.isin(truth.id[true], by_hand) & ~truth.crowd[true]
+    free &= (drawn.xywh[row] != truth.xywh[true]).any(axis=1)
+    xywh, area = truth.xywh.copy(), truth.area.copy()
+    xywh[true[free]], area[true[free]] = drawn.xywh[row[free]], drawn.area[row[free]]
+    merged = Boxes.join(replace(truth, xywh=xywh, area=area), boxes[~doubled])
+    return merged, int(doubled.sum() - free.sum()), int(free.sum())
+
+
+def _beyond_truth(state: State) -> Mask:
+    """(detections,) those that are no true object, not even boxed loosely."""
+    detections, truth = state.dataset.detections, state.truth
+    if truth is None:
+        return np.ones(len(detections), bool)
+    return state.memo(
+        "beyond truth", lambda: ~doubles.overlapping(detections, truth, doubles.LOOSE_IOU)
+    )
+
+
+def _have_area(boxes: Boxes, sizes: Ints) -> Mask:
+    """Whether `_clipped` would leave anything of each box. A count need not wait for that."""
+    x, y, width, height = boxes.xywh.T
+    right, bottom = (side.take(boxes.photo) for side in np.where(sizes > 0, sizes, np.inf).T)
+    across = (width > 0) & (x < right) & (x + width > 0)
+    return across & (height > 0) & (y < bottom) & (y + height > 0)
 
 
 def _clipped(boxes: Boxes, sizes: Ints) -> Boxes:
