@@ -1,6 +1,6 @@
 """The index on disk. Records are known by a photo's content, so renaming or copying costs nothing.
 
-digests     a file's path, size and times -> the digest of its content
+digests     a file's name in the data, size and times -> the digest of its content
 looks       a digest and a box -> colour, texture and thumbnail
 backbone-*  a digest -> its patches, on the basis that the name ends with
 palette-*   the same with no backbone
@@ -69,7 +69,7 @@ class Store:
     def stamp(self) -> str:
         """Changes whenever anything stored does."""
         files = [*self.folder.glob("*.table"), *self.folder.glob("*-basis/*")]
-        return "\n".join(map(stamp, sorted(files)))
+        return "\n".join(f"{file.name}:{stamp(file)}" for file in sorted(files))
 
 
 class Wanted:
@@ -84,7 +84,10 @@ class Wanted:
         self.files: list[str] = [*dataset.photos["file"].tolist(), *dataset.references["file"]]
         stamps = [stamp(file) for file in self.files]
         self.present = np.array([bool(found) for found in stamps], bool)
-        self.stamps = hash_names(stamps)
+        # Not the whole path, which differs once the data is moved, or reached through a link.
+        references = dataset.references.itertuples(index=False)
+        names = [*dataset.images, *(f"{label}/{Path(file).name}" for label, file in references)]
+        self.stamps = hash_names([f"{n}:{s}" for n, s in zip(names, stamps, strict=True)])
 
     @cached_property
     def box_file(self) -> Ints:

@@ -28,12 +28,12 @@ def record(*fields: tuple[Any, ...]) -> np.dtype:
 
 
 def stamp(file: str | Path) -> str:
-    """Changes whenever the file does. Empty if there is no such file."""
+    """Changes whenever the file does, but not when its folder moves. Empty if there is none."""
     try:
         found = os.stat(file)  # noqa: PTH116 - making a Path for each photo would treble the time
     except (OSError, ValueError):
         return ""
-    return f"{file}:{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"
+    return f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,19 @@ def test_a_moved_data_set_is_not_redone(dataset, workspace, tmp_path, jobs):
     moved = painted(tmp_path / "moved", SCENES, DETECTIONS, references=["red"])
     assert built(moved, workspace).require().key == key
     assert jobs == []
+
+
+def test_a_folder_stays_indexed_when_moved_or_linked(dataset, workspace, tmp_path):
+    key = built(dataset, workspace).require().key
+    (tmp_path / "data").rename(tmp_path / "moved")
+    (tmp_path / "link").symlink_to(tmp_path / "moved")
+    for name in ("moved", "link"):
+        photos, references = (
+            table.assign(file=table["file"].str.replace(f"{tmp_path}/data", f"{tmp_path}/{name}"))
+            for table in (dataset.photos, dataset.references)
+        )
+        there = replace(dataset, photos=photos, references=references)
+        assert Index(there, Workspace(workspace)).require().key == key
 
 
 def test_new_predictions_need_no_new_patches(dataset, workspace, tmp_path, jobs):
