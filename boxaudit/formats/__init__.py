@@ -5,15 +5,12 @@ those by photo (`names`, `splits`) and by class (`classes`), and `store` keeps t
 Readers load when first used: opening from the cache needs none.
 """
 
-from pathlib import Path
-
-from boxaudit.boxes import Floats
 from boxaudit.dataset import Dataset
 from boxaudit.formats.source import Source
 from boxaudit.formats.store import recall, remember
 from boxaudit.progress import Progress, silent
 
-__all__ = ["Source", "read", "recall", "remember", "write_predictions"]
+__all__ = ["Source", "read", "recall", "remember"]
 
 
 def read(source: Source, progress: Progress = silent) -> Dataset:
@@ -21,12 +18,3 @@ def read(source: Source, progress: Progress = silent) -> Dataset:
     from boxaudit.formats import reading
 
     return reading.read(source, progress)
-
-
-def write_predictions(
-    dataset: Dataset, scores: Floats, folder: Path, *, overwrite: bool = False
-) -> Path:
-    """Copy the detections' files into `folder` with new scores, and return the copy's path."""
-    from boxaudit.formats import rescored
-
-    return rescored.write(dataset, scores, folder, overwrite=overwrite)

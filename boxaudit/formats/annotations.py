@@ -1,5 +1,6 @@
 """What one file, or one folder of files, says in its own terms: every reader's result."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,6 +28,12 @@ class Problem(NamedTuple):
     file: str | Path
     line: int  # from 1; 0 where it is about the whole file
     reason: str
+
+    def __str__(self) -> str:
+        """Only text files and tables count in lines, which an editor opens as `file:line`."""
+        by_line = not re.search(r"(?i)\.(json|xml|parquet)$|^the DataFrame of ", str(self.file))
+        place = f":{self.line}" if by_line else f", entry {self.line}"
+        return f"{self.file}{place if self.line else ''}: {self.reason}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,8 +155,7 @@ class Annotations:
             else:
                 good = good.skipping(empty, "it has no area")
         if not len(good.boxes) and len(self.boxes) > 1 and len(set(self.boxes.photo)) > 1:
-            file, line, reason = good.problems[-1]
-            raise InputError(f"No box in {self.path} can be used. {file}, line {line}: {reason}.")
+            raise InputError(f"No box in {self.path} can be used. {good.problems[-1]}.")
         return good
 
 

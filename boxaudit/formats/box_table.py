@@ -114,6 +114,8 @@ def read_frame(frame: pd.DataFrame, option: str, source: Source) -> Annotations:
     path = Path(f"the DataFrame of {option}")
     if frame.index.name and frame.index.name not in frame:
         frame = frame.reset_index()
+    if not source.box_format and {"image_id", "category_id", "bbox"} <= set(frame.columns):
+        source = replace(source, box_format="xywh")  # these are COCO's results
     found = _required_roles(path, list(map(str, frame.columns)), source.owners)
     columns = {role: _arrow(frame.iloc[:, at]) for role, at in found.items()}
     return _with_photos(path, columns, np.arange(1, len(frame) + 1), source)

@@ -1,11 +1,14 @@
 """Lists of class names, and the order that they give to a set of annotations."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from boxaudit import limits
@@ -24,20 +27,65 @@ NAMES = (
     "data.yaml",
     "dataset.yaml",
 )
+_NUMBERED = (
+    r"(?P<number>[0-9]{1,9})[\s:,]+(?P<name>.+)",
+    r"(?P<name>.+), ?(?P<number>[0-9]{1,9})",
+)
 
 
 def read(file: Path, files: Files) -> list[str]:
-    """A name a line, with or without its number before it, or the `names` of a YAML file."""
+    """A name a line, perhaps with its number; the `names` of a YAML file; or a list in JSON."""
     if file.suffix.lower() in yolo.SUFFIXES:
         return yolo.classes(file, files)
-    lines = decoded(file, files.read(file, limits.SMALL_FILE_BYTES)).split("\n")
-    names = list(filter(None, map(str.strip, lines)))
+    names = _from_json(file, files) if file.suffix.lower() == ".json" else _from_lines(file, files)
     if len(names) > limits.CLASSES:
         raise InputError(f"{file} has more than the limit of {limits.CLASSES:,} classes.")
-    numbered = [re.fullmatch(rf"{at}[\s:,]+(.+)", name) for at, name in enumerate(names[:3])]
-    if names and all(numbered):
-        return [re.sub(r"^[0-9]+[\s:,]+", "", name) for name in names]
     return names
+
+
+def titles(file: Path, files: Files) -> dict[str, str]:
+    """The name of each class code, if this is a CSV file of those, as Open Images has."""
+    if file.suffix.lower() != ".csv":
+        return {}
+    try:
+        rows = list(csv.reader(_lines(file, files)))
+    except csv.Error as error:
+        raise InputError(f"{file} is not a list of classes: {error}.") from error
+    if {len(row) for row in rows} != {2} or any(cell.strip().isdecimal() for cell in rows[-1]):
+        return {}
+    return {code.strip(): name.strip() for code, name in rows}
+
+
+def _lines(file: Path, files: Files) -> list[str]:
+    lines = decoded(file, files.read(file, limits.SMALL_FILE_BYTES)).split("\n")
+    return list(filter(None, map(str.strip, lines)))
+
+
+def _from_lines(file: Path, files: Files) -> list[str]:
+    lines = _lines(file, files)
+    has_header = file.suffix.lower() == ".csv" and not re.search("[0-9]", "".join(lines[:1]))
+    rows = lines[has_header:]
+    for pattern in _NUMBERED:
+        found = list(filter(None, (re.fullmatch(pattern, row) for row in rows)))
+        names, numbers = [m["name"] for m in found], [int(m["number"]) for m in found]
+        from_one = numbers == [*range(1, len(rows) + 1)] and len(set(names)) > 1  # not `1 euro`
+        if rows and (from_one or numbers == [*range(len(rows))]):
+            return names
+    return lines
+
+
+def _from_json(file: Path, files: Files) -> list[str]:
+    text = decoded(file, files.read(file, limits.SMALL_FILE_BYTES))
+    with suppress(msgspec.DecodeError):
+        names = msgspec.json.decode(text, type=list[str] | dict[int, str])
+        if isinstance(names, list):
+            return names
+        if not names or max(names) - min(names) == len(names) - 1:
+            return [names[number] for number in sorted(names)]
+    raise InputError(
+        f'{file} is not a list of classes like ["cat", "dog"] or {{"0": "cat", "1": "dog"}}. '
+        "Check --classes."
+    )
 
 
 def nearest(folders: Sequence[Path], files: Files) -> list[str]:

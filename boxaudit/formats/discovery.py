@@ -26,6 +26,7 @@ from boxaudit.wording import count
 
 _PROBED_PHOTOS = 10
 _PROBED_FOLDERS = 200
+_COCO_TASKS = re.compile(r"(person_keypoints|panoptic|stuff|image_info)_.*\.json")
 _VOC_MASKS = re.compile(r"(^|/)Segmentation(Class|Object)/")
 
 
@@ -73,11 +74,12 @@ def discover(source: Source, files: Files) -> Discovery:
         if source.predictions and source.truth is None:
             own = [replace(own[0], scored=False)]
     given = source.classes or ()
-    listed = class_lists.read(given, files) if isinstance(given, Path) else given
+    titles = class_lists.titles(given, files) if isinstance(given, Path) else {}
+    listed = () if titles else class_lists.read(given, files) if isinstance(given, Path) else given
     truths = [candidate for candidate in own if not candidate.scored]
     if source.truth is not None:
         truths = _given(source.truth, "--truth", survey)
-    found.truth = _read_truth(truths, listed, source)
+    found.truth = [_titled(part, titles) for part in _read_truth(truths, listed, source)]
     runs = [_one(_given(run, "--predictions", survey), run) for run in source.predictions]
     if not runs:
         runs = _own_run(found, [candidate for candidate in own if candidate.scored], source)
@@ -86,7 +88,8 @@ def discover(source: Source, files: Files) -> Discovery:
         parts = run.read()
         if len(parts) > 1:
             raise InputError(f"{run.path} has several splits of predictions. Pass --split.")
-        found.runs.append(Run(parts[0], listed or _fitting(run.classes(), parts[0])))
+        part = _titled(parts[0], titles)
+        found.runs.append(Run(part, listed or _fitting(run.classes(), part)))
     if not (source.images or is_folder or layout):
         first = found.truth[0] if found.truth else found.runs[0].found
         if root := _photo_folder(data, first.images, files):
@@ -163,6 +166,8 @@ def _own_run(found: Discovery, candidates: list[Candidate], source: Source) -> l
 def _read_truth(
     candidates: list[Candidate], listed: Sequence[str], source: Source
 ) -> list[Annotations]:
+    # COCO's download has other tasks' files beside those of its boxes.
+    candidates = [c for c in candidates if not _COCO_TASKS.match(c.path.name)] or candidates
     if len(candidates) > 1:
         splits = {candidate.split for candidate in candidates} - {""}
         if len(splits) < len(candidates) or len({c.format for c in candidates}) > 1:
@@ -172,6 +177,10 @@ def _read_truth(
     else:
         pairs = [(candidate, part) for candidate in candidates for part in candidate.read()]
     return [class_lists.ordered(p, _fitting(c.classes(), p) or listed) for c, p in pairs]
+
+
+def _titled(found: Annotations, titles: dict[str, str]) -> Annotations:
+    return replace(found, labels=[titles.get(label, label) for label in found.labels])
 
 
 def _fitting(listed: Sequence[str], found: Annotations) -> Sequence[str]:

@@ -11,7 +11,7 @@ from boxaudit.dataset import Dataset
 from boxaudit.errors import InputError
 from boxaudit.formats import box_table, coco, cvat, text, vast, voc, yolo
 from boxaudit.formats.files import Files
-from boxaudit.formats.staging import put, staged
+from boxaudit.formats.staging import put, require_room, staged
 
 _REWRITERS = {
     coco.FORMAT: coco.rescored,
@@ -25,7 +25,14 @@ _PER_PHOTO = (text.FORMAT, yolo.FORMAT, voc.FORMAT, vast.FORMAT)
 _TABLE = "predictions.csv"
 
 
-def write(dataset: Dataset, scores: Floats, folder: Path, *, overwrite: bool) -> Path:
+def check(dataset: Dataset, folder: Path, *, overwrite: bool) -> None:
+    """Refuse a folder that `write` would, before the scores are worked out."""
+    names = dataset.origin.files if dataset.origin else ()
+    require_room(folder, dataset, filter(None, names or [_TABLE]), overwrite=overwrite)
+
+
+def write(dataset: Dataset, scores: Floats, folder: Path, *, overwrite: bool = False) -> Path:
+    """Copy the detections' files into `folder` with new scores, and return the copy's path."""
     if not dataset.runs:
         raise InputError(f"{dataset.name} has no predictions to score. Pass --predictions.")
     origin, detections, files = dataset.origin, dataset.detections, Files()

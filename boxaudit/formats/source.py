@@ -22,7 +22,7 @@ CLASS_IDS = {
     "coco": "COCO's 91 ids of its 80 classes",
 }
 
-_READER_VERSION = 5  # raise it when the same files come to be read differently
+_READER_VERSION = 6  # raise it when the same files come to be read differently
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,14 @@ def _existing(location: Location, option: str) -> Path:
 
 
 def _given(annotations: Location | pd.DataFrame, option: str) -> Given:
-    return annotations if isinstance(annotations, pd.DataFrame) else _existing(annotations, option)
+    if isinstance(annotations, pd.DataFrame):
+        return annotations
+    if not isinstance(annotations, str | os.PathLike):
+        raise InputError(
+            f"{option} takes a path or a DataFrame, not a {type(annotations).__name__}. "
+            "For a list of records, pass pandas.DataFrame(records)."
+        )
+    return _existing(annotations, option)
 
 
 def _folder(location: Location | None, option: str) -> Path | None:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -19,39 +19,40 @@ def staged(folder: Path, dataset: Dataset, *, kind: str, overwrite: bool) -> Ite
     With `overwrite`, files of an earlier write of the same `kind` that this one lacks go too:
     a stale label file would be trained on. Nothing else in the folder is touched.
     """
-    named = [Path(path) for path in dataset.provenance.protected]
-    protected = {*named, *(path.resolve() for path in named)}
-    _require_apart(Path(os.path.normpath(folder.expanduser().absolute())), protected)
-    folder = Path(os.path.realpath(folder.expanduser()))
-    try:
-        _require_apart(folder, protected)
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file. Choose a folder.")
-        beside = next(place for place in (folder, *folder.parents) if place.exists())
+    folder, beside, protected = _destination(folder, dataset)
+    with _refusing(folder):
         scratch = beside / f".boxaudit-{secrets.token_hex(4)}"
         draft = scratch / "new"
         draft.mkdir(parents=True)
         try:
             yield draft
             names = _names(draft)
-            record = f".boxaudit-{kind}"
+            record = record_name(kind)
             if len(names) > 1:
                 (draft / record).write_text("\n".join(names), "utf-8")
                 names.append(record)
             if folder.exists():
                 stale = _recorded(folder / record) if overwrite else []
                 targets = [folder / name for name in dict.fromkeys([*names, *stale])]
-                if any(map(os.path.lexists, targets)):
-                    protected |= {file.resolve() for file in stamped(dataset.provenance.stamps)}
-                _require_free(targets, folder, overwrite, protected)
+                _require_free(targets, folder, overwrite, protected, dataset)
                 _swap(targets, folder, draft, scratch)
             else:
                 folder.parent.mkdir(parents=True, exist_ok=True)
                 draft.rename(folder)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Nothing changed.") from error
+
+
+def require_room(folder: Path, dataset: Dataset, names: Iterable[str], *, overwrite: bool) -> None:
+    """Refuse now what `staged` would refuse of these files, ahead of long work on them."""
+    folder, _, protected = _destination(folder, dataset)
+    with _refusing(folder):
+        _require_free([folder / name for name in names], folder, overwrite, protected, dataset)
+
+
+def record_name(kind: str) -> str:
+    """The hidden file that lists what was written, for the next write with `overwrite`."""
+    return f".boxaudit-{kind}"
 
 
 def put(draft: Path, name: str) -> Path:
@@ -60,6 +61,30 @@ def put(draft: Path, name: str) -> Path:
     if not file.parent.is_dir():
         file.parent.mkdir(parents=True)
     return file
+
+
+@contextmanager
+def _refusing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Nothing changed.") from error
+
+
+def _destination(folder: Path, dataset: Dataset) -> tuple[Path, Path, set[Path]]:
+    """The real folder, the nearest to it that exists, and the paths that are never written to."""
+    named = [Path(path) for path in dataset.provenance.protected]
+    protected = {*named, *(path.resolve() for path in named)}
+    _require_apart(Path(os.path.normpath(folder.expanduser().absolute())), protected)
+    folder = Path(os.path.realpath(folder.expanduser()))
+    _require_apart(folder, protected)
+    with _refusing(folder):
+        beside = next(place for place in (folder, *folder.parents) if place.exists())
+        if not beside.is_dir():
+            raise InputError(f"{beside} is a file. Choose a folder.")
+    if not os.access(beside, os.W_OK):
+        raise InputError(f"Cannot write to {folder}: {beside} is read-only. Choose another --out.")
+    return folder, beside, protected
 
 
 def _names(draft: Path) -> list[str]:
@@ -85,7 +110,11 @@ def _require_apart(path: Path, protected: set[Path]) -> None:
         )
 
 
-def _require_free(targets: list[Path], folder: Path, overwrite: bool, protected: set[Path]) -> None:
+def _require_free(
+    targets: list[Path], folder: Path, overwrite: bool, protected: set[Path], dataset: Dataset
+) -> None:
+    if any(map(os.path.lexists, targets)):
+        protected = protected | {file.resolve() for file in stamped(dataset.provenance.stamps)}
     for target in targets:
         real = Path(os.path.realpath(target.parent), target.name)
         if not real.is_relative_to(folder):

@@ -9,6 +9,7 @@ from flask import Response, request
 from boxaudit import exporting, photos
 from boxaudit.audit import Audit
 from boxaudit.errors import WorkspaceError
+from boxaudit.formats.staging import record_name
 from boxaudit.spreadsheet import spreadsheet_csv
 from dashboard.downloads import download
 from dashboard.markup import render
@@ -41,6 +42,7 @@ def wire(site: Site) -> None:
             with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(archive, "w") as bundle:
                 folder = Path(scratch, "export")
                 audit.export(format, folder, **{s: bool(asked.get(s)) for s in _SWITCHES})
+                (folder / record_name(format)).unlink(missing_ok=True)
                 for file in sorted(folder.rglob("*")):
                     packed = file.suffix.lower() in photos.SUFFIXES
                     method = zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED

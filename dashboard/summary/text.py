@@ -8,6 +8,7 @@ import pandas as pd
 
 from boxaudit.analysis.scorecard import Scorecard
 from boxaudit.audit import Audit
+from boxaudit.formats.annotations import Problem
 from boxaudit.wording import count, percent
 from dashboard import metric_findings as findings
 from dashboard.metric_findings import decimal
@@ -81,8 +82,8 @@ def _problems(problems: pd.DataFrame) -> Iterator[str]:
     if problems.empty:
         return
     yield from _section("Problems: skipped or repaired")
-    for file, line, reason in problems[:_MOST_PROBLEMS].itertuples(index=False):
-        yield f"  {file}{f':{line}' if pd.notna(line) and line else ''}: {reason}"
+    for row in problems[:_MOST_PROBLEMS].itertuples(index=False):
+        yield f"  {Problem(*row)}"
     yield from _rest(len(problems) - _MOST_PROBLEMS)
 
 

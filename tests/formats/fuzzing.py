@@ -19,6 +19,7 @@ import pandas as pd
 from boxaudit import exporting, formats
 from boxaudit.cache import Cache
 from boxaudit.errors import InputError
+from boxaudit.formats import rescored
 from boxaudit.review.state import State
 from tests.formats.writing import coco, lay, picture, results, voc
 
@@ -110,9 +111,7 @@ def try_seed(seed, folder):
             plan = exporting.plan(State.unreviewed(dataset), unreviewed=True)
             exporting.write(plan, rng.choice(list(exporting.FORMATS)), folder / "out", photos=True)
             if dataset.runs:
-                formats.write_predictions(
-                    dataset, np.zeros(len(dataset.detections)), folder / "new"
-                )
+                rescored.write(dataset, np.zeros(len(dataset.detections)), folder / "new")
     except InputError as error:
         assert "\n" not in str(error), error
         return False

@@ -1,9 +1,11 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from boxaudit.errors import InputError
+from boxaudit.formats.annotations import Problem
 from tests.formats.writing import (
     PHOTO,
     coco,
@@ -208,3 +210,30 @@ def test_roboflows_splits_with_the_same_ids(tmp_path):
         "train/a.jpg",
         "valid/f.jpg",
     ]
+
+
+def test_the_official_layout_opens_the_split_of_the_predictions(tmp_path):
+    validation, training = coco([(1, 1, [1, 2, 3, 4])]), coco(images=["c.jpg"])
+    training["images"][0]["id"] = 9
+    files = {
+        **dict.fromkeys(["val2017/a.jpg", "val2017/b.jpg", "train2017/c.jpg"], PHOTO),
+        "annotations/instances_val2017.json": validation,
+        "annotations/person_keypoints_val2017.json": validation,
+        "annotations/instances_train2017.json": training,
+        "found.json": results((1, 1, [1, 2, 3, 4], 0.5)),
+    }
+    assert read(lay(tmp_path, files)).images == ["val2017/a.jpg", "val2017/b.jpg"]
+
+
+def test_results_in_memory(tmp_path):
+    found = results((2, 2, [10, 20, 30, 40], 0.5))
+    data = lay(tmp_path, {"truth.json": coco()}) / "truth.json"
+    dataset = read(data, predictions=pd.DataFrame(found))
+    assert detections(dataset) == [("b.jpg", "dog", 10, 20, 30, 40, 0.5)]
+    with pytest.raises(InputError, match="DataFrame"):
+        read(data, predictions=found)
+
+
+def test_an_entry_is_not_shown_as_a_line():
+    shown = [str(Problem(*at, "Why")) for at in [("a.json", 3), ("a.csv", 3), ("a.json", 0)]]
+    assert shown == ["a.json, entry 3: Why", "a.csv:3: Why", "a.json: Why"]

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import boxaudit
-from boxaudit import exporting, formats
+from boxaudit import exporting
 from boxaudit.errors import InputError
+from boxaudit.formats import rescored
 from tests.builders import audit_of, make_dataset
 from tests.formats.writing import (
     PHOTO,
@@ -105,6 +106,38 @@ def test_with_truth_it_is_the_corrected_truth_with_nothing_doubled(tmp_path):
     ]
     assert written["categories"] == [*document["categories"], {"id": 3, "name": "ant"}]
     assert "2 confirmed detections that the truth already has" in plan.summary
+
+
+TRUE, TIGHT, BESIDE = [10, 10, 40, 80], [11, 10, 40, 80], [35, 10, 40, 80]
+
+
+@pytest.mark.parametrize(
+    ("found", "redrawn", "exported"),
+    [
+        ([TIGHT], None, [TRUE]),
+        ([BESIDE], None, [TRUE]),  # nothing says that it is more than a loose box
+        ([BESIDE, TIGHT], None, [TRUE, BESIDE]),
+        ([[10, 10, 40, 20], TIGHT], None, [TRUE]),  # a part
+        ([TIGHT], BESIDE, [TRUE, BESIDE]),
+        ([FAR, TIGHT], [12, 12, 36, 70], [[12, 12, 36, 70]]),
+    ],
+)
+def test_confirmed_work_is_kept_and_no_true_box_doubled(tmp_path, found, redrawn, exported):
+    audit = audit_for(tmp_path, coco([(1, 1, TRUE)]), results(*((1, 1, b, 0.5) for b in found)))
+    audit.confirm(audit.detections["id"])
+    if redrawn:
+        audit.move(audit.detections["id"][0], redrawn)
+    plan = audit.export("coco", tmp_path / "out")
+    written = json.loads((tmp_path / "out/annotations.json").read_text())["annotations"]
+    assert [(a["id"], a["bbox"]) for a in written] == list(enumerate(exported, 1))
+    assert plan.boxes + plan.doubles_left_out + plan.redrawn == 1 + len(found)
+
+
+def test_a_corrected_true_box_outranks_a_redrawn_detection(tmp_path):
+    audit = audit_for(tmp_path, coco([(1, 1, TRUE)]), results((1, 1, TRUE, 0.5)))
+    audit.move(audit.truth["id"][0], TIGHT)
+    audit.move(audit.detections["id"][0], [12, 12, 36, 70])
+    assert exporting.plan(audit.state()).content.xywh.tolist() == [TIGHT]
 
 
 @pytest.mark.parametrize("id", [0, 2**70, "x-1"])
@@ -356,7 +389,7 @@ CVAT = '<annotations><image name="b.jpg"><box label="dog" xtl="1" ytl="1" xbr="9
 def test_new_scores_are_written_in_the_format_that_they_came_in(tmp_path, files, options):
     data = lay(tmp_path / "data", {"a.jpg": PHOTO, "b.jpg": PHOTO, "truth.json": coco()})
     dataset = read(data, predictions=lay(tmp_path / "found", files), **options)
-    written = formats.write_predictions(dataset, np.array([0.125, 0.75]), tmp_path / "out")
+    written = rescored.write(dataset, np.array([0.125, 0.75]), tmp_path / "out")
     assert {f.name for f in listing(tmp_path / "out") if f.name[0] != "."} == set(files)
     again = detections(read(data, predictions=written, **options))
     assert again == [
@@ -372,6 +405,6 @@ def test_new_scores_of_parquet_and_of_a_dataframe(tmp_path):
     data = lay(tmp_path / "data", {"a.jpg": PHOTO})
     for given_as in frame, tmp_path / "found.parquet":
         dataset = read(data, predictions=given_as)
-        written = formats.write_predictions(dataset, np.array([0.25]), tmp_path / "out")
+        written = rescored.write(dataset, np.array([0.25]), tmp_path / "out")
         assert detections(read(data, predictions=written)) == [("a.jpg", "cat", 5, 5, 5, 5, 0.25)]
     assert pd.read_parquet(written)["n"].tolist() == [7]

@@ -58,6 +58,16 @@ def test_earlier_output_is_replaced_only_on_request(taught, tmp_path):
     assert taught.apply(new, tmp_path / "out", overwrite=True).read_text() == first
 
 
+@pytest.mark.parametrize("out", ["new/results.json", "new/coco.json/below", "used"])
+def test_a_bad_folder_is_refused_before_any_work(taught, tmp_path, out):
+    new, _ = write_coco(tmp_path / "new", ["cat"])
+    taught.apply(new, tmp_path / "used")
+    steps = []
+    with pytest.raises(InputError, match="--out"):
+        taught.apply(new, tmp_path / out, progress=lambda *step: steps.append(step))
+    assert steps == []
+
+
 def test_what_cannot_be_scored_is_refused(taught, tmp_path):
     strange, _ = write_coco(tmp_path / "new", ["0", "1"])
     with pytest.raises(InputError, match="matched by name"):

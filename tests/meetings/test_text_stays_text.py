@@ -81,6 +81,7 @@ def test_an_export_keeps_names_exact_and_stays_inside_its_folder(meeting, tmp_pa
     with zipfile.ZipFile(io.BytesIO(answer.body)) as bundle:
         paths = list(map(PurePosixPath, bundle.namelist()))
         assert not any(path.is_absolute() or ".." in path.parts for path in paths)
+        assert not any(path.name.startswith(".boxaudit") for path in paths)
         if format == "coco":
             names = {c["name"] for c in json.loads(bundle.read("annotations.json"))["categories"]}
             assert set(CLASSES) <= names

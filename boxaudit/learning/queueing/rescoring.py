@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from boxaudit import formats
 from boxaudit.boxes import Boxes, Floats
 from boxaudit.cache import Cache
 from boxaudit.dataset import Dataset
 from boxaudit.errors import InputError
 from boxaudit.features.features import Features
+from boxaudit.formats import rescored
 from boxaudit.learning.queueing import appearance, captions, layout
 from boxaudit.learning.queueing.learner import Learner
 from boxaudit.learning.queueing.model import Model
@@ -30,7 +30,6 @@ def apply(
     taught: Queue, new: Queue, out: Path, *, overwrite: bool = False, progress: Progress = silent
 ) -> Path:
     """Write the new predictions in their own format, each with its chance of being real."""
-    found = scores(taught, new, progress)
     old, dataset = taught.review.dataset.provenance, new.review.dataset
     # The reviewed data is no more to be written to than the new.
     guarded = replace(
@@ -39,7 +38,8 @@ def apply(
         protected=old.protected + dataset.provenance.protected,
     )
     dataset = replace(dataset, provenance=guarded)
-    return formats.write_predictions(dataset, found, out, overwrite=overwrite)
+    rescored.check(dataset, out, overwrite=overwrite)
+    return rescored.write(dataset, scores(taught, new, progress), out, overwrite=overwrite)
 
 
 def scores(taught: Queue, new: Queue, progress: Progress = silent) -> Floats:
