@@ -85,7 +85,7 @@ class Access:
         )
         if not (reviewer or session or audience or (self.open_on_loopback and _is_local())):
             return Response(render("locked.html"), 401, {"WWW-Authenticate": "Bearer"})
-        g.admitted, g.read_only = True, audience
+        g.admitted, g.read_only, g.has_token = True, audience, reviewer or session or audience
         return None
 
 
@@ -101,15 +101,20 @@ def stored_token(workspace: Workspace) -> str:
     return fresh
 
 
+def has_token() -> bool:
+    """False for one who came to the open demo without a link. Nothing of the user's is for them."""
+    return bool(g.has_token)
+
+
 def reviewer_name() -> str | None:
     """The name that the person gave. At the server's own machine, its user's name will do."""
     given = unquote(request.cookies.get(_NAME_COOKIE, "")).strip()
     return given or (Reviewer.local().name if _is_local() else None)
 
 
-def is_loopback(host: str) -> bool:
+def _is_loopback(host: str) -> bool:
     try:
-        return ip_address(host).is_loopback
+        return ip_address(host)._is_loopback
     except ValueError:
         return host == "localhost"
 
@@ -118,7 +123,7 @@ def _is_local() -> bool:
     """From this machine, not through a proxy, and not by another site's name for 127.0.0.1."""
     proxied = any(name in request.headers for name in ("X-Forwarded-For", "Forwarded"))
     host = urlsplit(f"//{request.host}").hostname or ""
-    return is_loopback(request.remote_addr or "") and is_loopback(host) and not proxied
+    return _is_loopback(request.remote_addr or "") and _is_loopback(host) and not proxied
 
 
 def _is_cross_site() -> bool:

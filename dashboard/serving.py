@@ -16,7 +16,6 @@ from boxaudit.audit import Audit
 from boxaudit.errors import InputError
 from boxaudit.wording import count
 from dashboard import indexing
-from dashboard.access import is_loopback
 from dashboard.factory import create_site
 from dashboard.settings import DataOptions, ServerOptions
 from dashboard.site import Page, Site
@@ -62,7 +61,7 @@ def announce(site: Site, options: ServerOptions, port: int | None) -> str:
     host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
     origin = f"http://{f'[{host}]' if ':' in host else host}:{port}" if port else ""
     address = f"{origin}{options.base_path}"
-    link = address if site.demo and is_loopback(host) and port else access.link(address)
+    link = access.link(address)
     found = (
         count(len(dataset.photos), "photo"),
         count(len(dataset.detections), "detection"),

@@ -35,7 +35,7 @@ def test_an_installed_copy_serves_the_demo(tmp_path, way):
 
     server = Server("demo", env=env, command=[target / "bin" / "boxaudit"])
     try:
-        page = urllib.request.urlopen(server.link).read().decode()
+        page = urllib.request.urlopen(server.address).read().decode()
         files = re.findall(r'(?:href|src)="/((?:assets|bootstrap)/[^"]+)"', page)
         assert len(files) > len(list((ROOT / "assets").glob("*.js")))
         for file in [*files, "photo/0"]:

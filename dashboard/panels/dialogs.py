@@ -9,7 +9,7 @@ from boxaudit import limits
 from boxaudit.audit import Audit
 from boxaudit.review import edits
 from boxaudit.spreadsheet import spreadsheet_csv
-from dashboard.access import reviewer_name
+from dashboard.access import has_token, reviewer_name
 from dashboard.downloads import download
 from dashboard.markup import render
 from dashboard.site import Site
@@ -72,7 +72,7 @@ def wire(site: Site) -> None:
         tokens = {"Audience: can look, and cannot decide": access.audience_token}
         if not audit.reviewer.read_only:
             tokens = {"Reviewers: can decide": access.token} | tokens
-        return render("dialogs/share.html", tokens=tokens)
+        return render("dialogs/share.html", tokens=tokens if has_token() else {})
 
     @site.route("problems.csv")
     def problems_csv() -> Response:

@@ -188,8 +188,7 @@ def test_a_spot_check_gives_a_precision(serve, visit, workspace):
 
 def test_the_demo_says_what_it_is_lists_its_problems_and_switches_its_truth_on(start, visit):
     server = start("demo", "--no-index")
-    assert "token" not in server.link
-    page = visit(server, link=server.link)
+    page = visit(server, link=server.address)
     expect(page.locator(".about")).to_contain_text("synthetic")
     page.get_by_role("button", name="problems").click()
     expect(page.locator("dialog tbody tr")).to_have_count(len(boxaudit.open(DEMO).problems))
