@@ -10,7 +10,7 @@
   const name = ({ image, id }) => `${id ?? ""} ${image}`;
 
   document.addEventListener("boxaudit:opening", async ({ target, detail }) => {
-    const steps = detail.tiles.map(({ dataset: { image, id, draw } }) => ({ image, id, draw }));
+    const steps = detail.tiles.map(({ dataset: { image, id, draw, proposed } }) => ({ image, id, draw, proposed }));
     store({ steps, back: here(), at: detail.tiles.indexOf(target) });
     if (!target.closest("#grid-panel")) return;
     const shown = new Set(steps.map(name));
@@ -58,7 +58,8 @@
     if (!step?.image) return;
     if (at >= 0) store({ ...stored(), at: to });
     const draw = step.draw ?? boxaudit.view().draw ?? "";
-    boxaudit.go(`?${new URLSearchParams({ image: step.image, box: step.id ?? "", draw })}`, { replace: true });
+    const { image, id: box = "", proposed = "" } = step;
+    boxaudit.go(`?${new URLSearchParams({ image, box, draw, proposed })}`, { replace: true });
     showPosition();
   });
 

@@ -56,10 +56,23 @@
       stage.open(+photo.width ? [+photo.width, +photo.height] : extent(), photo.url, photo.fullUrl);
       chosenRow()?.scrollIntoView({ block: "nearest" });
       stage.element.focus();
+      takeProposal();
     }
     unsaved = unsaved.filter((d) => !d.saved);
     draw();
   });
+
+  /** The finder's box becomes the draft, unless the class has been boxed here since. */
+  function takeProposal() {
+    const { proposed, draw: label } = boxaudit.view();
+    if (!proposed) return;
+    boxaudit.go("?proposed=", { replace: true });
+    const box = boxOf(proposed);
+    const boxed = rows().some(({ dataset }) => dataset.label === label && dataset.status === "confirmed");
+    if (boxed || !editable() || box.length !== 4 || !box.every(Number.isFinite)) return;
+    draft = begin(box);
+    boxaudit.say("Drag the proposed box or its edges, or draw it anew. Enter saves it as it is; b goes back.");
+  }
 
   /** With no file and no declared size, the boxes are all that is known of a photo. */
   function extent() {

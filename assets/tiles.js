@@ -75,10 +75,10 @@
   /** Open a tile in the editor, which then steps through the tiles that it came from. */
   function open(tile) {
     if (!("annotate" in boxaudit.settings.pages)) return;
-    const { image, id, draw } = tile.dataset;
+    const { image, id, draw, proposed = "" } = tile.dataset;
     boxaudit.emit("opening", { tiles: tilesIn(scopeOf(tile) ?? tile.parentElement) }, tile);
     document.querySelector("dialog[open]")?.close();
-    boxaudit.go(`./annotate?${new URLSearchParams({ image, box: id ?? "", draw: draw ?? "" })}`);
+    boxaudit.go(`./annotate?${new URLSearchParams({ image, box: id ?? "", draw: draw ?? "", proposed })}`);
   }
   boxaudit.openTile = open;
 

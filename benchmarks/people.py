@@ -7,14 +7,18 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
+import pandas as pd
 from playwright.sync_api import Locator, Page
 
 import boxaudit
-from benchmarks.inputs import VAST_WITH_TRUTH, Source, scratch
+from benchmarks.finder import BATCH, leader
+from benchmarks.inputs import ROOT, VAST, VAST_WITH_TRUTH, Source, indexed, scratch
 from benchmarks.measuring import duration, print_table, size
 from benchmarks.screen import browser_page, serving, settle, timed
 from benchmarks.synthetic import write_coco
 from boxaudit.audit import Audit
+from boxaudit.learning.finding.edits import answer
+from boxaudit.people.hunt import Hunt
 
 Row = tuple[str, str, str]
 
@@ -40,6 +44,39 @@ def mention_quality(audit: Audit) -> Iterator[Row]:
         right = len(true.intersection(zip(said["photo"], said["label"], strict=True)))
         precision, recall = (f"{right / n:.2f} ({right} of {n})" for n in (len(said), len(true)))
         yield name, precision, recall
+
+
+def follow_hunt(audit: Audit, truth: pd.DataFrame, size: int) -> Iterator[tuple[int, Hunt]]:
+    """Tiles seen and the hunt after each step that the page suggests, to the end of a round.
+
+    The reviewer accepts each right photo's box as proposed, and boxes nothing else.
+    """
+    true, tiles = set(zip(truth["image"], truth["label"], strict=True)), 0
+    hunt = audit.parts.people.hunt(size)
+    while hunt.step and not hunt.paused:
+        label = hunt.step.label
+        search = audit.parts.finder.search(label, BATCH, new_owners=True, among=hunt.step.among)
+        places = [(audit.dataset.images[found.photo], found.box) for found in search.proposals]
+        right = [place for place in places if (place[0], label) in true]
+        wrong = [place for place in places if place not in right]
+        audit.decide(partial(answer, label=label, accepted=right, dismissed=wrong))
+        tiles, hunt = tiles + len(places), audit.parts.people.hunt(size)
+        yield tiles, hunt
+
+
+def hunts() -> Iterator[Row]:
+    for source in (VAST, {"data": ROOT / "data" / "demo"}):
+        data = source["data"]
+        with indexed(source) as workspace, scratch() as other:
+            truth = data.with_name(f"{data.name}-truth.json")
+            informed = boxaudit.open(**source, truth=truth, workspace=other)
+            audit, right = boxaudit.open(**source, workspace=workspace), informed.totems(8, "truth")
+            leads = 0
+            for tiles, hunt in follow_hunt(audit, informed.truth, 8):
+                first = leader(audit.totems(8, ["captions", "reviewed"]))
+                leads = (leads or tiles) if first == leader(right) else 0
+                ending = f"{tiles:,} tiles. {hunt.verdict}"
+            yield data.name, f"{leads:,} tiles" if leads else "not reached", ending
 
 
 def painting(name: str, source: Source, target: str) -> Iterator[Row]:
@@ -91,6 +128,7 @@ def main() -> None:
             audit = boxaudit.open(**VAST_WITH_TRUTH, workspace=workspace)
             print_table(answers(audit))
             print_table(mention_quality(audit), ("Caption mentions", "Precision", "Recall"))
+        print_table(hunts(), ("Guided hunt", "The totem leads with the right eight", "It ends"))
     print_table(speed())
 
 

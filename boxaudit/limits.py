@@ -36,5 +36,8 @@ TAUGHT_LABELS = 5_000
 BROWSE_EXAMPLES = 300
 """Positive and negative examples of one search."""
 
+PAIRED_OWNERS = 5_000
+"""Owners in a table of the similarity of every two."""
+
 LISTED_PROBLEMS = 10_000
 """Rows of one source that are listed for the same fault. Further ones are counted."""

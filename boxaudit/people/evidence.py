@@ -13,6 +13,7 @@ import pandas as pd
 
 from boxaudit.boxes import Floats, Ints, Mask
 from boxaudit.errors import InputError
+from boxaudit.people.coverage import Coverage
 from boxaudit.people.mentions import text_owners
 from boxaudit.review.filter import Filter
 from boxaudit.review.state import State
@@ -128,7 +129,7 @@ def gather(
     if mentions is not None:
         said = keys.of_mentions(mentions)
         stands = np.isin(said, reviewed) | ~closed(state, mentions)
-        certain = mentions["certain"].to_numpy()
+        certain = mentions["certain"].to_numpy() & ~_unfounded(state, mentions)
         parts += [(said[stands & certain], Grade.NAMED), (said[stands & ~certain], Grade.CANDIDATE)]
 
     key, grade, count = _merged(parts)
@@ -147,6 +148,14 @@ def closed(state: State, mentions: pd.DataFrame) -> Mask:
     keys = Keys(state)
     dismissed = np.isin(keys.of_mentions(mentions), keys.of(*state.dismissed.T))
     return dismissed | np.append(state.done, False)[mentions["photo"].to_numpy()]
+
+
+def _unfounded(state: State, mentions: pd.DataFrame) -> Mask:
+    """(mentions,) in a free text, which cannot be dismissed, of an owner searched in vain."""
+    photo, label, owner = (mentions[name].to_numpy() for name in ("photo", "label", "owner"))
+    free = (photo < 0) & (owner >= 0)
+    free[free] = Coverage.of(state).in_vain(label[free], owner[free])
+    return free
 
 
 class Keys:

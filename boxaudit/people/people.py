@@ -7,9 +7,11 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from boxaudit import limits
 from boxaudit.errors import InputError
 from boxaudit.people import evidence, mentions, network, totems
 from boxaudit.people.evidence import Evidence
+from boxaudit.people.hunt import Hunt, plan
 from boxaudit.people.mentions import Reading
 from boxaudit.people.missed import Missed, missed
 from boxaudit.people.network import Network
@@ -20,7 +22,6 @@ from boxaudit.review.review import Review
 from boxaudit.review.state import State
 
 Source = str | Iterable[str]
-_MOST_PAIRED = 5_000
 
 
 class People:
@@ -49,8 +50,9 @@ class People:
 
     def evidence(self, source: Source = "reviewed", score: float = 0) -> Evidence:
         """Who has what. `score` is the least score of a detection."""
-        state, sources = self.review.state(), evidence.checked_sources(source)
+        return self._evidence(self.review.state(), evidence.checked_sources(source), score)
 
+    def _evidence(self, state: State, sources: tuple[str, ...], score: float) -> Evidence:
         def gather(sources: tuple[str, ...], score: float) -> Evidence:
             said = self.mentions(state) if "captions" in sources else None
             return evidence.gather(state, said, sources, score)
@@ -63,16 +65,11 @@ class People:
         """Classes by how well they fit "shared by `size` owners": see `totems.rank`."""
         return self._rank(self.evidence(source, score), totems.checked_size(size)).copy()
 
-    def unsearched(self, size: int = 8, source: Source = "reviewed", score: float = 0) -> list[str]:
-        """The classes that a hunt has yet to look for, in the order of the ranking."""
-        state, reviewed = self.review.state(), self.evidence("reviewed")
-        waiting = {
-            state.labels[at] for at in np.flatnonzero(totems.unsearched(state, reviewed, size))
-        }
-        ranking = self._rank(self.evidence(source, score), totems.checked_size(size))
-        return [
-            name for name in dict.fromkeys([*ranking["label"], *state.labels]) if name in waiting
-        ]
+    def hunt(self, size: int = 8) -> Hunt:
+        """The next step of a search for the totem, and whether its answer is settled."""
+        state = self.review.state()
+        found = self._evidence(state, ("captions", "reviewed"), 0)
+        return plan(state, found, totems.checked_size(size))
 
     def network(
         self,
@@ -98,10 +95,10 @@ class People:
     def similarity(self, source: Source = "reviewed", score: float = 0) -> pd.DataFrame:
         """The cosine similarity of every two owners' counts of each class."""
         found = self.evidence(source, score)
-        if len(found.owners) > _MOST_PAIRED:
+        if len(found.owners) > limits.PAIRED_OWNERS:
             raise InputError(
-                f"A table of every two owners is made for {_MOST_PAIRED:,} owners at most, and "
-                f"there are {len(found.owners):,}. Use the table of evidence instead."
+                f"A table of every two owners is made for {limits.PAIRED_OWNERS:,} owners at most, "
+                f"and there are {len(found.owners):,}. Use the table of evidence instead."
             )
         counts = found.matrix("count", np.arange(len(found.owners)))
         return pd.DataFrame(cosine(counts), pd.Index(found.owners, name="owner"), found.owners)

@@ -5,14 +5,9 @@ import numbers
 import numpy as np
 import pandas as pd
 
-from boxaudit.boxes import Mask
 from boxaudit.errors import InputError
 from boxaudit.people.evidence import Evidence, of_label
-from boxaudit.review.state import State
 from boxaudit.wording import count, percent
-
-SEARCHED = 12
-"""Photos in which a class must be ruled out to count as searched: one batch of the finder."""
 
 
 def checked_size(size: int) -> int:
@@ -75,20 +70,6 @@ def near_misses(evidence: Evidence, everything: Evidence, label: int) -> pd.Data
     cells = of_label(everything.cells, label)
     others = cells[~np.isin(cells["owner"], evidence.owners_of(label))]
     return others.sort_values(["weight", "candidate"], ascending=False, kind="stable")
-
-
-def unsearched(state: State, reviewed: Evidence, size: int) -> Mask:
-    """(labels,) the classes that may yet turn out to have `size` owners, for want of a search.
-
-    A class is past that once it has more owners by `reviewed` boxes, or has been ruled out in
-    `SEARCHED` photos, or every photo is done, boxed with it or ruled out.
-    """
-    classes, photos = len(state.labels), len(state.done)
-    ruled_out = np.bincount(state.dismissed[:, 1], minlength=classes)
-    answered = np.r_[state.dismissed, np.c_[state.reviewed.photo, state.reviewed.label]]
-    answered = np.unique(answered[~state.done[answered[:, 0]]], axis=0)
-    left = photos - state.done.sum() - np.bincount(answered[:, 1], minlength=classes)
-    return (reviewed.owner_counts <= size) & (ruled_out < SEARCHED) & (left > 0)
 
 
 def _reason(size: int, owners: int, thin: int, checked: int, named: int, unreviewed: int) -> str:

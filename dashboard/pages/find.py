@@ -22,7 +22,7 @@ def wire(site: Site) -> None:
     captions.wire(site)
     finder.wire(site)
 
-    @site.draws(Output("find-part", "children"), follows=("part", "label"), live=False)
+    @site.draws(Output("find-part", "children"), follows=("part", "label", "hunt"), live=False)
     def part(audit: Audit, view: View) -> html.Section | None:
         if not view.get("part"):
             return None

@@ -11,12 +11,14 @@ from PIL import Image
 from boxaudit.audit import Audit
 from boxaudit.boxes import Floats
 from boxaudit.errors import InputError
+from boxaudit.people.hunt import Hunt
 from boxaudit.review.filter import Filter
 from boxaudit.review.log import Decision
 from boxaudit.wording import count
 from dashboard import components as ui
 from dashboard.actions import Item, Order
 from dashboard.markup import render
+from dashboard.panels.people.inquiry import GROUP_SIZE, LARGEST_GROUP
 from dashboard.pictures import reference_urls
 from dashboard.site import Site
 from dashboard.tiles import Tile, framing, render_tiles
@@ -25,12 +27,12 @@ from dashboard.view import View
 KEYS = {
     "← ↑ → ↓": "Move among the tiles; with Shift, select on the way",
     "Space": "Select or deselect a tile (or click, Shift-click, drag)",
-    "Enter": "Open the photo in the editor, to draw the box yourself",
+    "Enter": "Open the photo in the editor, to mend the proposed box",
 }
 _BATCH = 12
 _MOST_SKIPPED = 600
 _CLASSES = 300
-_FOLLOWS = ("label", "owner", "new_owners", "truth", "show", "from")
+_FOLLOWS = ("label", "owner", "new_owners", "truth", "show", "from", "hunt", "size")
 # Cold is dimmed and hot is left nearly clear, so that the heat does not hide the object.
 _HEAT_STOPS = [0, 0.25, 0.55, 1]
 _HEAT_COLOURS = np.array(
@@ -39,7 +41,8 @@ _HEAT_COLOURS = np.array(
 
 
 def layout(audit: Audit, view: View) -> html.Section:
-    if not view.filter.label:
+    hunting = _is_hunting(view)
+    if not (view.filter.label or hunting):
         return html.Section(
             ui.fragment("finder-classes"), id="classes-panel", className="panel grid"
         )
@@ -70,14 +73,19 @@ def layout(audit: Audit, view: View) -> html.Section:
             rest="too",
         ),
         ui.button(
-            "Draw", symbol="pencil", key="e", title="Open in the editor", edit="", needs="items"
+            "Mend",
+            symbol="pencil",
+            key="e",
+            title="Mend the box in the editor",
+            edit="",
+            needs="items",
         ),
     ]
     owners = ui.choice("new_owners", {"": "Any owner", "1": "New owners first"})
     truth = ui.choice("truth", {"": "Beyond the truth", "ignore": "Ignore the truth"})
     looks = [
-        owners if audit.dataset.owners else None,
-        truth if audit.dataset.truth is not None else None,
+        owners if audit.dataset.owners and not hunting else None,
+        truth if audit.dataset.truth is not None and not hunting else None,
         ui.choice("show", {"": "Photos", "crops": "Crops"}),
         ui.button("Heat", symbol="fire", key="h", title="Show or hide the heat maps", heat=""),
     ]
@@ -92,8 +100,12 @@ def layout(audit: Audit, view: View) -> html.Section:
 def wire(site: Site) -> None:
     @site.fragment("finder", follows=_FOLLOWS)
     def finder(audit: Audit, view: View) -> str:
-        label = view.filter.label
-        return _batch(audit, view, label) if label else ""
+        if not _is_hunting(view):
+            return _batch(audit, view, label) if (label := view.filter.label) else ""
+        hunt = audit.parts.people.hunt(view.whole("size", GROUP_SIZE, 1, LARGEST_GROUP))
+        if hunt.step is None or hunt.rounds >= view.whole("hunt", 1, 1):
+            return render("find/hunted.html", hunt=hunt)
+        return _batch(audit, view, hunt.step.label, hunt)
 
     site.fragment("finder-classes", follows=(), live=True)(_classes)
 
@@ -108,6 +120,11 @@ def wire(site: Site) -> None:
     @site.action("keep-found")
     def keep(audit: Audit, order: Order) -> Decision | None:
         return _answer(audit, order.items, [i for i in order.rest if i.verdict == "unreviewed"])
+
+
+def _is_hunting(view: View) -> bool:
+    """The totem hunt chooses each batch, up to the round that `hunt` names, unless a class is."""
+    return bool(view.get("hunt")) and not view.filter.label
 
 
 def _answer(audit: Audit, accepted: list[Item], dismissed: list[Item]) -> Decision | None:
@@ -140,17 +157,20 @@ def _classes(audit: Audit, view: View) -> str:
     return render("find/classes.html", cards=cards, classes=classes, unseen=unseen)
 
 
-def _batch(audit: Audit, view: View, label: str) -> str:
+def _batch(audit: Audit, view: View, label: str, hunt: Hunt | None = None) -> str:
     dataset, status = audit.dataset, audit.parts.index.status()
     start = view.whole("from", high=_MOST_SKIPPED)
     try:
-        search = audit.parts.finder.search(
-            label,
-            start + _BATCH,
-            new_owners=view.get("new_owners") == "1",
-            beyond_truth=view.get("truth") != "ignore",
-            among=audit.select_photos(Filter(owner=view.filter.owner)),
-        )
+        if hunt and hunt.step:
+            search = audit.parts.finder.search(label, _BATCH, True, among=hunt.step.among)
+        else:
+            search = audit.parts.finder.search(
+                label,
+                start + _BATCH,
+                new_owners=view.get("new_owners") == "1",
+                beyond_truth=view.get("truth") != "ignore",
+                among=audit.select_photos(Filter(owner=view.filter.owner)),
+            )
     except InputError as error:
         return render("find/waiting.html", label=label, reason=str(error), status=status)
     tiles = []
@@ -158,7 +178,8 @@ def _batch(audit: Audit, view: View, label: str) -> str:
         note = " · ".join(filter(None, [dataset.photos["owner"].iat[found.photo], found.reason]))
         tile = Tile(found.photo, found.box, label=label, note=note, status="unreviewed")
         close = framing(dataset, tile, side=448)
-        data = {"draw": label, "close": close.url, "place": close.box, "aspect": str(close.aspect)}
+        data = {"close": close.url, "place": close.box, "aspect": str(close.aspect)}
+        data |= {"draw": label, "proposed": ",".join(map(str, found.box))}
         tiles.append(replace(tile, overlay=_heat_url(found.heat), data=data))
     columns, width, height = _fit(view)
     whole = view.get("show") != "crops"
@@ -166,6 +187,7 @@ def _batch(audit: Audit, view: View, label: str) -> str:
         "find/batch.html",
         label=label,
         search=search,
+        hunt=hunt,
         sources=" and ".join(count(n, source) for source, n in search.sources.items() if n),
         references=reference_urls(dataset, label, 448)[:1],
         status=status,

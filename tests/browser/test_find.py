@@ -64,6 +64,21 @@ def test_a_link_from_the_totems_skipping_and_the_editor(audit, label, serve, vis
     assert f"draw={label}" in page.url
 
 
+def test_the_editor_starts_from_the_proposed_box(audit, label, serve, visit):
+    image, x, *rest = audit.find(label, 1).iloc[0]
+    page = visit(serve(), f"find?label={label}", name="Ann")
+    assert images(page)[0] == image
+    page.keyboard.press("e")
+    expect(page.locator("#toast")).to_contain_text("proposed box")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_contain_text(label)
+    ((left, *same),) = audit.state().reviewed.xywh
+    assert left > x and same == pytest.approx(rest, abs=0.01)
+    page.keyboard.press("b")
+    assert image not in images(page)
+
+
 def test_with_a_truth_an_accepted_box_joins_it(indexed, label, serve, visit):
     audit = boxaudit.open(DEMO, truth=DEMO_TRUTH, workspace=indexed)
     before, expected = len(audit.truth), audit.find(label, 12, beyond_truth=True)

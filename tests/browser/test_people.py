@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import boxaudit
+from benchmarks.people import follow_hunt
 from benchmarks.synthetic import write_coco
 from tests.servers import DEMO, DEMO_TRUTH
 
@@ -102,18 +103,37 @@ def test_a_decision_changes_the_ranking_and_moves_no_node(serve, visit, workspac
     assert places(page).items() <= dragged.items()
 
 
-def test_the_ranking_leads_to_the_finder_and_back(serve, visit, indexed):
+def test_the_ranking_leads_to_the_finder(serve, visit, indexed):
     page = visit(serve(), "people")
-    expect(page.locator(".unsearched")).to_contain_text("15 classes not searched yet")
     label = page.locator(".case h2").inner_text()
-    page.keyboard.press("n")
+    page.keyboard.press("f")
     expect(page.locator(".finder .tile").first).to_have_attribute("data-label", label)
     assert "new_owners=1" in page.url
-    page.keyboard.press("x")
-    expect(page.locator("#toast")).to_contain_text("Dismissed")
-    page.locator("nav [data-page=people]").click()
-    expect(page.locator(".unsearched")).to_contain_text("14 classes not searched yet")
-    expect(page.locator(".case h2")).to_have_text(label)
+
+
+def test_the_hunt_goes_from_step_to_step_and_ends_on_the_totem(serve, visit, indexed, tmp_path):
+    audit = boxaudit.open(DEMO, workspace=indexed)
+    truth = boxaudit.open(DEMO, truth=DEMO_TRUTH, workspace=tmp_path / "answers").truth
+    true = set(zip(truth["image"], truth["label"], strict=True))
+    page = visit(serve(), "people", name="Ann")
+    expect(page.locator(".hunt")).to_contain_text("Not settled: 15 classes to search")
+    page.keyboard.press("n")
+    for _ in range(2):
+        label = audit.parts.people.hunt().step.label
+        expect(page.locator(".finder h2")).to_have_text(label)
+        for tile in page.locator(".finder .tile").all():
+            if (tile.get_attribute("data-image"), label) in true:
+                tile.click()
+        page.keyboard.press("x")
+        expect(page.locator(".finder h2")).not_to_have_text(label)
+
+    list(follow_hunt(audit, truth, 8))
+    page.reload()
+    expect(page.locator(".hunted")).to_contain_text("Settled: compass has 8 owners")
+    page.keyboard.press("n")
+    expect(page.locator(".totem").first).to_contain_text("compass")
+    page.get_by_role("button", name="Go deeper").click()
+    expect(page.locator(".finder .step")).to_contain_text("ruled out")
 
 
 def test_a_class_that_nobody_has_shows_leads_and_can_come_to_fit(serve, visit):

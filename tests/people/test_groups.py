@@ -60,19 +60,6 @@ def test_one_checked_photo_outweighs_any_number_of_unreviewed_ones(audit_with):
     assert ranking["reason"][1].endswith("Rests on unreviewed detections alone.")
 
 
-def test_a_class_is_unsearched_until_ruled_out_too_common_or_everywhere_answered(audit_with):
-    audit = audit_with(np.ones((20, 3), int))
-    people, images = audit.parts.people, audit.dataset.images
-    audit.confirm(audit.detections.query("label == 'c2'")["id"][:2])
-    assert people.unsearched(2) == ["c2", "c0", "c1"]
-    assert people.unsearched(1) == ["c0", "c1"]
-    audit.dismiss(images[: totems.SEARCHED], "c0")
-    audit.dismiss(images[0], "c1")
-    assert people.unsearched(2) == ["c2", "c1"]
-    audit.mark_done(images[2:])
-    assert people.unsearched(2) == ["c1"]
-
-
 def test_near_misses_have_only_evidence_that_was_not_chosen(audit_with):
     audit = audit_with([[1], [1], [3], [0]])
     audit.confirm(audit.detections["id"][:1])

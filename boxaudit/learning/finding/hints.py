@@ -13,6 +13,7 @@ from boxaudit.review.state import State
 _NAMED, _HINTED = 1.5, 0.3
 _DETECTED = 1.0
 _OWNED, _OWNER_SAYS, _OWNER_MISSES = 1.2, 0.8, 0.3
+_CROWD, _EXPLAINED = 0.2, 0.3
 _ENOUGH_PHOTOS = 2  # of an owner, to be sure that they have the class
 
 
@@ -26,6 +27,7 @@ class Hints:
     owner_has: Ints  # photos in which the owner is known to have the class
     of_photo: Floats  # added to a photo's likeness
     of_owner: Floats
+    of_newcomer: Floats  # takes the place of `of_owner` in a search for new owners
 
     @classmethod
     def of(
@@ -60,24 +62,27 @@ class Hints:
         of_owner = np.where(has > 0, _OWNED, _OWNER_SAYS * says - doubt) * _clustering(
             owner, holding
         )
-        return cls(named, detected, owner, has, of_photo, of_owner)
+        # An owner of many photos is no likelier to have the class, but has more that look like it.
+        crowd = _CROWD * np.log(by_owner(owner).clip(1))
+        explained = _EXPLAINED * np.isin(np.arange(photos), state.reviewed.photo)
+        of_newcomer = np.where(has > 0, 0, of_owner) - crowd - explained
+        return cls(named, detected, owner, has, of_photo, of_owner, of_newcomer)
 
     def order(self, photos: Ints, likeness: Floats, new_owners: bool, spare: int = 1) -> Ints:
         """Positions in `photos`, best first.
 
-        For `new_owners`, first come only as many photos of each owner as would show that they
-        have the class, `spare` times over.
+        For `new_owners`, first come the photos whose caption alone says that their owner has the
+        class, then the `spare` best of each owner not yet seen with it twice.
         """
-        of_owner = self.of_owner[photos]
-        if new_owners:
-            of_owner = np.where(self.owner_has[photos] > 0, 0, of_owner)
+        of_owner = (self.of_newcomer if new_owners else self.of_owner)[photos]
         order = np.argsort(-(likeness + self.of_photo[photos] + of_owner), kind="stable")
         if not new_owners:
             return order
         owner, has = self.owner[photos[order]], self.owner_has[photos[order]]
         place = pd.Series(owner).groupby(owner).cumcount().to_numpy()
-        surplus = (place >= spare * (_ENOUGH_PHOTOS - has)) | (owner < 0)
-        return order[np.argsort(surplus * (1 + (has >= _ENOUGH_PHOTOS)), kind="stable")]
+        claimed = self.named[photos[order]] & (has == 0) & (place < spare * _ENOUGH_PHOTOS)
+        turn = np.where(claimed, -1, place // spare)
+        return order[np.lexsort((turn, owner < 0, has >= _ENOUGH_PHOTOS))]
 
     def reason(self, photo: int) -> str:
         reasons = {

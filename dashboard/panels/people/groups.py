@@ -58,9 +58,7 @@ def _totems(inquiry: Inquiry) -> str:
         "people/totems.html",
         inquiry=inquiry,
         totems=shown.assign(rank=shown.index + 1).to_dict("records"),
-        unsearched=[]
-        if "truth" in inquiry.sources
-        else people.unsearched(inquiry.size, inquiry.sources, inquiry.score),
+        hunt=None if "truth" in inquiry.sources else people.hunt(inquiry.size),
         rival=_fit_by_review(inquiry),
         unlisted=len(ranking) - len(shown),
         unowned=sorted(unowned, key=str.casefold),
