@@ -21,6 +21,7 @@ from boxaudit.formats.annotations import (
     DAMAGED,
     Annotations,
     Problem,
+    are_fractions,
     declared_size,
     require_rows,
 )
@@ -33,8 +34,10 @@ T = TypeVar("T")
 
 _BOM = b"\xef\xbb\xbf"
 _CHUNK_BYTES = 2**17  # small enough that its objects stay in the processor's cache
+_SAMPLED_BOXES = 10_000
 _BETWEEN_ENTRIES = re.compile(rb"\}\s*,(?=\s*\{)")
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.DOTALL)
+_A_SCORE = re.compile(rb'"score"\s*+:\s*+(?!1(\.0*)?\s*[,}])')  # some tools give the truth all 1
 _ABSENT = -math.inf  # no JSON number, so that a NaN in the file can be told from no score
 
 
@@ -73,14 +76,19 @@ def sniff(ends: bytes) -> bool | None:
     """Whether a file has scores, by its start and end. None if it is not COCO."""
     boxes = b'"bbox"' in ends and b'"image_id"' in ends
     if boxes or (b'"categories"' in ends and b'"file_name"' in ends):
-        return boxes and (b'"score"' in ends or _is_list(ends))
+        return boxes and bool(_A_SCORE.search(ends) or _is_list(ends))
     return None
 
 
 def read(file: Path, owner_field: str, files: Files) -> Annotations:
     content = _content(file, files)
     if _is_list(content):
-        return _entries(file, content, _Result, files).checked(keep_empty=True)
+        results = _entries(file, content, _Result, files).checked(keep_empty=True)
+        sample = results.boxes.xywh[:_SAMPLED_BOXES]
+        if are_fractions(sample) and (sample % 1).any():
+            note = f"The boxes in {file.name} are fractions of their photos."
+            return replace(results, fractions=True).saying(note)
+        return results
     try:
         document = msgspec.json.decode(content, type=_Document)
         entries: bytes | list[Any] = bytes(document.annotations)

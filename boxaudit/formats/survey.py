@@ -190,7 +190,12 @@ class Survey:
     def _whole(self, file: Path, format: str, scored: bool) -> Candidate:
         def read() -> list[Annotations]:
             if format == coco.FORMAT:
-                return [coco.read(file, self.source.owners, self.files)]
+                found = coco.read(file, self.source.owners, self.files)
+                if self.source.box_format not in ("", "xywh"):
+                    found = found.saying(
+                        f"--box-format does not apply to {file.name}: COCO is xywh."
+                    )
+                return [found]
             if format == cvat.FORMAT:
                 return [cvat.read(file, self.files)]
             return [box_table.read(file, self.source, self.files)]

@@ -62,7 +62,9 @@ class Layout:
             photos, labels = ([name for pair in members for name in pair[at]] for at in (0, 1))
             if (photos or labels) and (photos, labels) not in splits.values():
                 splits[split] = photos, labels
-        shape = [int(n) for n in _texts(document.get("kpt_shape")) if re.fullmatch("[0-9]{1,4}", n)]
+        sides = document.get("kpt_shape")
+        sides = sides if isinstance(sides, list) else []
+        shape = [int(n) for n in sides if isinstance(n, str) and re.fullmatch("[0-9]{1,4}", n)]
         tops = {name.partition("/")[0] for pair in splits.values() for ns in pair for name in ns}
         return cls(
             file,
@@ -164,6 +166,8 @@ def _document(file: Path, files: Files) -> dict[str, Any]:
         document = yaml.load(content, _LOADER)
     except yaml.YAMLError as error:
         raise InputError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
+    if isinstance(document, dict) and "nc" in document:
+        document.setdefault("names", [])  # its classes then go by number, or by --classes
     if not isinstance(document, dict) or not isinstance(document.get("names"), list | dict):
         raise InputError(f"{file} has no list of classes under `names`.")
     return document

@@ -188,7 +188,9 @@ def test_classes_that_the_truth_lacks(tmp_path):
 
 
 def test_boxes_in_other_units_do_not_give_a_silent_ap_of_0(tmp_path):
-    dataset = opened(tmp_path, coco([(1, 1, BOX)] * 30), results((1, 1, [0.05, 0.2, 0.15, 0.4], 1)))
+    dataset = opened(
+        tmp_path, coco([(1, 1, BOX)] * 30), results((1, 1, [500, 2000, 1500, 4000], 1))
+    )
     assert "same units" in reasons(dataset)
 
 
@@ -237,3 +239,12 @@ def test_results_in_memory(tmp_path):
 def test_an_entry_is_not_shown_as_a_line():
     shown = [str(Problem(*at, "Why")) for at in [("a.json", 3), ("a.csv", 3), ("a.json", 0)]]
     assert shown == ["a.json, entry 3: Why", "a.csv:3: Why", "a.json: Why"]
+
+
+def test_results_in_fractions_and_a_truth_scored_1(tmp_path):
+    document = coco([(1, 1, [20, 20, 60, 40])])
+    document["annotations"][0]["score"] = 1.0
+    files = {"truth.json": document, "found.json": results((1, 1, [0.1, 0.2, 0.3, 0.4], 0.5))}
+    dataset = read(lay(tmp_path, files))
+    assert truth(dataset) == [("a.jpg", "cat", 20, 20, 60, 40)]
+    assert detections(dataset) == [("a.jpg", "cat", 20, 20, 60, 40, 0.5)]

@@ -189,3 +189,13 @@ def test_fractions_with_no_photos(tmp_path):
     assert "taken as 1000 by 1000" in said(dataset)
     with pytest.raises(InputError, match="--images"):
         read(tmp_path / "set", predictions=tmp_path / "found.csv")
+
+
+def test_a_yaml_file_with_no_names_and_two_key_points_of_two_numbers(tmp_path):
+    files = {
+        "data.yaml": "val: images\nnc: 1\nkpt_shape: [2, 2]\n",
+        "images/a.jpg": PHOTO,
+        "labels/a.txt": "0 0.5 0.5 0.2 0.2 0.45 0.45 0.55 0.55",
+    }
+    dataset = read(lay(tmp_path, files) / "data.yaml", classes=["cat"])
+    assert truth(dataset) == [("images/a.jpg", "cat", 80, 40, 40, 20)]
