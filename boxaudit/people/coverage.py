@@ -14,7 +14,7 @@ TRIES = 6
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """`_dismissed`, `_boxed` and `_answered` hold a sorted key of class and owner for each photo."""
+    """Each private array is sorted, with a key of class and owner for each photo that it counts."""
 
     open: Mask  # (photos,) has an owner and a picture, and is not done
     open_of_owner: Ints  # (owners,)
@@ -65,6 +65,5 @@ class Coverage:
     def _photos(self, keys: Ints, label: Ints, owner: Ints | None) -> Ints:
         owners = len(self.open_of_owner)
         first = label.astype(np.int64) * owners + (0 if owner is None else owner)
-        return keys.searchsorted(first + (owners if owner is None else 1)) - keys.searchsorted(
-            first
-        )
+        past = first + (owners if owner is None else 1)
+        return keys.searchsorted(past) - keys.searchsorted(first)

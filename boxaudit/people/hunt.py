@@ -14,7 +14,7 @@ from boxaudit.people.evidence import Evidence, Grade, of_label
 from boxaudit.review.state import State
 from boxaudit.wording import count
 
-DEPTHS = np.array([144, 72, 24, 6])
+DEPTHS = np.array([120, 60, 24, 6])
 """Photos of non-owners to rule out in the first round, for a class 0, 1, 2 or more owners short."""
 
 _SCALE = 8  # in a larger group, each eighth of it counts as one owner short
@@ -62,10 +62,8 @@ class Hunt:
             return f"Not settled: {self.fits[0]} has {owners}, but not all show it twice."
         if self.fits:
             first, second, *others = self.fits
-            names = (
-                f"{first}, {second} and {len(others):,} more" if others else f"{first} and {second}"
-            )
-            return f"Not settled: {names} fit equally."
+            rest = count(len(others) + 1, "other class", "other classes") if others else second
+            return f"Not settled: {first} and {rest} fit equally."
         return f"Not settled: no class has exactly {owners} by checked boxes."
 
 

@@ -76,7 +76,7 @@ def layout(audit: Audit, view: View) -> html.Section:
             "Mend",
             symbol="pencil",
             key="e",
-            title="Mend the box in the editor",
+            title="Open in the editor",
             edit="",
             needs="items",
         ),

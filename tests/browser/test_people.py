@@ -106,7 +106,7 @@ def test_a_decision_changes_the_ranking_and_moves_no_node(serve, visit, workspac
 def test_the_ranking_leads_to_the_finder(serve, visit, indexed):
     page = visit(serve(), "people")
     label = page.locator(".case h2").inner_text()
-    page.keyboard.press("f")
+    page.keyboard.press("o")
     expect(page.locator(".finder .tile").first).to_have_attribute("data-label", label)
     assert "new_owners=1" in page.url
 

@@ -20,7 +20,7 @@ def make(tmp_path):
         images = [f"o{i}/{n}" for i in range(owners) for n in range(photos)]
         seen = [(images[0], label, BOX, 0.5) for label in labels]
         dataset = make_dataset(seen, images=images, labels=[*labels, "unseen"])
-        said = dataset.photos["image"].map(dict(captions)).fillna("").astype("str")
+        said = [dict(captions).get(image, "") for image in dataset.images]
         dataset = replace(
             dataset,
             photos=dataset.photos.assign(file=dataset.photos["image"], caption=said),
