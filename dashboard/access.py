@@ -114,7 +114,7 @@ def reviewer_name() -> str | None:
 
 def _is_loopback(host: str) -> bool:
     try:
-        return ip_address(host)._is_loopback
+        return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
 
