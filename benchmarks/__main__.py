@@ -39,7 +39,7 @@ TOPICS = {
 }
 _PAGE = ROOT / "docs" / "performance.md"
 _TOPIC_SECONDS = 1200  # a first run also makes and indexes its data
-_PACKAGES = ("boxaudit", "numpy", "pandas", "dash", "plotly", "pillow", "onnxruntime", "hotcoco")
+_PACKAGES = ("numpy", "pandas", "dash", "plotly", "pillow", "onnxruntime", "hotcoco")
 
 
 def run(topic: str, limit: float) -> str:
