@@ -73,7 +73,7 @@ def hunts() -> Iterator[Row]:
             audit, right = boxaudit.open(**source, workspace=workspace), informed.totems(8, "truth")
             leads = 0
             for tiles, hunt in follow_hunt(audit, informed.truth, 8):
-                first = leader(audit.totems(8, ["captions", "reviewed"]))
+                first = leader(audit.parts.people.totems(8, ["captions", "reviewed"]))
                 leads = (leads or tiles) if first == leader(right) else 0
                 ending = f"{tiles:,} tiles. {hunt.verdict}"
             yield data.name, f"{leads:,} tiles" if leads else "not reached", ending
