@@ -22,11 +22,13 @@ class Shelf:
 
     workspace: Workspace
     given: Sequence[Path] = ()
+    uploads: bool = True  # whether they are on the shelf too
 
     def files(self) -> dict[str, Path]:
         """By name, the given ones first."""
         files = {file.name: file for file in self.given}
-        return files | {f.name: f for f in sorted(self._folder.glob("*.*")) if f.name not in files}
+        uploaded = sorted(self._folder.glob("*.*")) if self.uploads else []
+        return files | {file.name: file for file in uploaded if file.name not in files}
 
     def get(self, name: str) -> Table:
         if (file := self.files().get(name)) is None:

@@ -14,6 +14,7 @@ from boxaudit.spreadsheet import spreadsheet_csv
 from dashboard.actions import Order
 from dashboard.downloads import download
 from dashboard.markup import render
+from dashboard.panels.teach.source import is_hidden, visible
 from dashboard.site import Site
 from dashboard.tiles import box_tiles, render_tiles
 from dashboard.view import FILTER, View
@@ -29,9 +30,10 @@ _PREVIEW_TILES = 16
 def wire(site: Site, shelf: Shelf) -> None:
     @site.fragment("teach-concepts", follows=("concept",), live=True)
     def saved(audit: Audit, view: View) -> str:
+        every = audit.parts.concepts.saved()
         return render(
             "teach/concepts.html",
-            concepts=audit.parts.concepts.saved(),
+            concepts={name: one for name, one in every.items() if not is_hidden(one, shelf)},
             filtering=view.filter.concept,
         )
 
@@ -53,7 +55,7 @@ def wire(site: Site, shelf: Shelf) -> None:
         if concept.table is None:
             table = engine.scores(name)
         else:
-            table = shelf.get(concept.table).teach(concept.examples).annotated
+            table = visible(shelf).get(concept.table).teach(concept.examples).annotated
         return download(spreadsheet_csv(table), f"{name}-scores.csv")
 
     @site.fragment("teach-verdicts")

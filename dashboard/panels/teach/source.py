@@ -1,6 +1,6 @@
 """Which samples the Teach canvas holds: the choice, uploads, and labels to start from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,10 @@ from boxaudit.audit import Audit
 from boxaudit.boxes import Mask
 from boxaudit.errors import InputError, ReadOnlyError
 from boxaudit.learning.pictures import Pictures
+from boxaudit.learning.teaching.concepts import Concept
 from boxaudit.learning.teaching.shelf import Shelf
 from boxaudit.learning.teaching.tables import Table
+from dashboard.access import has_token
 from dashboard.actions import read_body
 from dashboard.markup import render
 from dashboard.panels.samples import keys_in, kinds, passing
@@ -21,6 +23,7 @@ from dashboard.view import FILTER, View
 SHOWN = ("200", "80", "400")
 
 _BROUGHT = 60  # onto the canvas at once, by a cover or a search for text
+_NEEDS_TOKEN = "open the link that Boxaudit printed."
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Source:
     @classmethod
     def of(cls, audit: Audit, view: View, shelf: Shelf) -> "Source":
         kind = view.choice("samples", _kinds(audit))
-        table = view.get("table", next(iter(shelf.files())))
+        table = view.get("table", next(iter(visible(shelf).files())))
         return cls(
             kind, view.filter.label if kind == "crops" else None, table if kind == "table" else None
         )
@@ -42,9 +45,19 @@ class Source:
     def load(self, audit: Audit, view: View, shelf: Shelf) -> tuple[Pictures | Table, Mask | None]:
         """The samples, and which of them the filter lets onto the canvas."""
         if self.table:
-            return shelf.get(self.table), None
+            return visible(shelf).get(self.table), None
         samples = audit.parts.concepts.pictures(self.samples, self.label)
         return samples, passing(audit, view, self.samples)[samples.source]
+
+
+def visible(shelf: Shelf) -> Shelf:
+    """Any user of the machine can visit the open demo, so uploads are for those with a token."""
+    return replace(shelf, uploads=has_token())
+
+
+def is_hidden(concept: Concept, shelf: Shelf) -> bool:
+    """A concept on an upload holds the names of its rows, and is as private as they are."""
+    return not has_token() and concept.table not in (None, *visible(shelf).files())
 
 
 def wire(site: Site, shelf: Shelf) -> None:
@@ -55,14 +68,14 @@ def wire(site: Site, shelf: Shelf) -> None:
         source = Source.of(audit, view, shelf)
         features = None if source.table else audit.parts.index.features()
         try:
-            start = _start(audit, view, source)
+            start = _start(audit, view, source, shelf)
         except InputError as error:
             start = {"error": str(error)}
         return render(
             "teach/source.html",
             source=source,
             kinds=_kinds(audit),
-            tables=shelf.files(),
+            tables=visible(shelf).files(),
             shown=SHOWN,
             read_only=audit.reviewer.read_only,
             about={
@@ -76,7 +89,7 @@ def wire(site: Site, shelf: Shelf) -> None:
     @site.route("teach/find", methods=["POST"])
     def find() -> Response:
         asked = View(read_body(dict[str, str]))
-        table = shelf.get(asked.get("table"))
+        table = visible(shelf).get(asked.get("table"))
         rows = table.find(asked.get("text"))
         return jsonify(keys=table.keys[rows[:_BROUGHT]].tolist(), total=len(rows))
 
@@ -84,6 +97,8 @@ def wire(site: Site, shelf: Shelf) -> None:
     def upload() -> Response:
         if site.audit().reviewer.read_only:
             raise ReadOnlyError("Not saved: this link is read-only.")
+        if not has_token():
+            raise ReadOnlyError(f"Not saved: to upload a table, {_NEEDS_TOKEN}")
         file = request.files["table"]
         return jsonify(table=shelf.add(file.filename or "", file.read()))
 
@@ -92,10 +107,13 @@ def _kinds(audit: Audit) -> dict[str, str]:
     return kinds(audit) | {"table": "Table"}
 
 
-def _start(audit: Audit, view: View, source: Source) -> dict[str, Any] | None:
+def _start(audit: Audit, view: View, source: Source, shelf: Shelf) -> dict[str, Any] | None:
     """The labels that a link brings along: a saved concept's, or the examples of a search."""
     if name := view.get("open"):
-        return {"name": name, "labels": [*audit.parts.concepts.get(name).examples.items()]}
+        concept = audit.parts.concepts.get(name)
+        if is_hidden(concept, shelf):
+            raise InputError(f"For concepts on an uploaded table, {_NEEDS_TOKEN}")
+        return {"name": name, "labels": [*concept.examples.items()]}
     if source.table or not (view.get("yes") or view.get("no")):
         return None
     labels = {
