@@ -136,7 +136,8 @@
     for (const [name, value] of facts) {
       list.append(make("dt", name), Object.assign(make("dd", value), { title: value }));
     }
-    const picture = sample.url ? [Object.assign(new Image(), { src: sample.url, alt: "" })] : [];
+    const picture = sample.large ? [Object.assign(new Image(), { src: sample.large, alt: "" })] : [];
+    if (sample.large) sample.node.querySelector("img").src = sample.large; // it is enlarged under the pointer
     part("teach-sample").replaceChildren(make("strong", sample.name), ...picture, list);
   }
 

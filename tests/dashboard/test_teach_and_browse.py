@@ -1,6 +1,7 @@
 """What the two pages answer to odd links, odd data and stale previews."""
 
 import html
+import io
 import json
 import re
 
@@ -8,7 +9,9 @@ import pytest
 from PIL import Image
 
 import boxaudit
+from boxaudit.learning.teaching.concepts import Concept, save
 from dashboard.factory import create_site
+from dashboard.settings import DataOptions
 from tests.builders import audit_of, make_dataset
 from tests.servers import DEMO
 
@@ -39,6 +42,52 @@ def test_odd_parameters_get_a_page_or_a_plain_refusal(audit):
         for pick in ("cover", "matches"):
             assert post("fragment/grid", pick=pick, of=value).status_code in (200, 400)
     assert "from -1" in post("teach/layout", labels=[[known, 7]]).json["error"]
+
+
+def test_uploads_are_kept_from_a_visitor_of_the_open_demo(audit):
+    site = create_site(audit, data=DataOptions(DEMO))
+    server, token = site.app.server, {"token": site.access.token}
+
+    def upload(query):
+        table = io.BytesIO(b"name,pay\nAnn,1\nBob,2\nCy,4\n"), "salaries.csv"
+        return server.test_client().post("/teach/tables", query_string=query, data={"table": table})
+
+    def shown(query):
+        client, view = server.test_client(), {"samples": "table", "table": "salaries.csv"}
+        asked = [
+            ("fragment/teach-source", {"samples": "table"}, "salaries"),
+            ("fragment/teach-source", {"open": "rich"}, "Ann"),
+            ("fragment/teach-concepts", {}, "salaries"),
+            ("teach/layout", {"view": view}, "Ann"),
+            ("teach/find", view | {"text": "A"}, "Ann"),
+        ]
+        found = [
+            word in client.post(f"/{route}", query_string=query, json=body).text
+            for route, body, word in asked
+        ]
+        scores = client.get("/teach/scores.csv", query_string=query | {"name": "rich"})
+        return {*found, "Ann" in scores.text}
+
+    assert "open the link that Boxaudit printed" in upload({}).json["error"]
+    assert not (audit.workspace.folder / "tables").exists()
+    assert upload(token).json == {"table": "salaries.csv"}
+    concept = Concept("table", {"Ann": -1, "Cy": 1}, table="salaries.csv")
+    audit.decide(lambda state: save(state, "rich", concept))
+    assert (shown(token), shown({})) == ({True}, {False})
+    given = server.test_client().post("/teach/layout", json={"view": {"samples": "table"}})
+    assert "brownie" in given.text
+
+
+def test_the_canvas_gets_small_pictures_and_a_large_one_on_request(audit):
+    site = create_site(audit)
+    client, token = site.app.server.test_client(), f"token={site.access.token}"
+    view = {"samples": "photos"}
+    sample = client.post(f"/teach/layout?{token}", json={"view": view}).json["samples"][0]
+    small, large = (
+        max(Image.open(io.BytesIO(client.get(f"/{sample[name]}&{token}").data)).size)
+        for name in ("url", "large")
+    )
+    assert small <= 112 < large
 
 
 @pytest.mark.parametrize("photos", [1, 3])

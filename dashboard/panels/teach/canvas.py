@@ -21,6 +21,7 @@ from dashboard.actions import read_body
 from dashboard.markup import render
 from dashboard.panels.samples import NAMES, NOUNS, sample_tiles
 from dashboard.panels.teach.source import SHOWN, Source
+from dashboard.pictures import photo_url
 from dashboard.site import Site
 from dashboard.tiles import framing
 from dashboard.view import View
@@ -36,7 +37,8 @@ _SUGGESTED = 5
 _MOST_LABELLED = 300  # on the canvas: the latest
 _LEADING = 7
 _CELL_CHARACTERS = 80
-_PIXELS = 192  # the grid's, so that the two share their crops
+_LARGE_PIXELS = 320  # of the one sample that is pointed at
+_PIXELS = {100: 112, 200: 72, 400: 44}  # by the most samples on the canvas: about as they are drawn
 
 
 class _Asked(msgspec.Struct):
@@ -85,13 +87,14 @@ def wire(site: Site, shelf: Shelf) -> None:
             raise InputError(f"There are no such {noun}s in the index. Choose other samples.")
         lesson = teach(samples, dict(asked.labels))
         suggested = lesson.suggestions(_SUGGESTED, among)
-        rows = _shown(lesson, asked, suggested, int(view.choice("shown", SHOWN)), among)
+        wanted = int(view.choice("shown", SHOWN))
+        rows = _shown(lesson, asked, suggested, wanted, among)
         if not len(rows):
             raise InputError("Nothing here passes the filter. Lower the score, or clear it.")
         if isinstance(samples, Table):
             looks, learnt = _table(TableLesson(samples, lesson), rows)
         else:
-            looks, learnt = _pictures(audit, samples, lesson, rows)
+            looks, learnt = _pictures(audit, samples, lesson, rows, min(wanted, len(samples)))
         ranks = {row: rank for rank, row in enumerate(suggested.tolist(), 1)}
         places = zip(rows.tolist(), samples.keys[rows], lesson.confidence[rows], looks, strict=True)
         return jsonify(
@@ -148,12 +151,12 @@ def _table(taught: TableLesson, rows: Ints) -> tuple[list[dict[str, Any]], list[
 
 
 def _pictures(
-    audit: Audit, samples: Pictures, lesson: Lesson, rows: Ints
+    audit: Audit, samples: Pictures, lesson: Lesson, rows: Ints, wanted: int
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """How the crops or photos look, and what was learnt."""
-    looks = []
+    looks, side = [], next(side for most, side in _PIXELS.items() if wanted <= most)
     for tile in sample_tiles(audit, samples, rows):
-        framed = framing(audit.dataset, tile, side=_PIXELS)
+        framed = framing(audit.dataset, tile, side=side)
         score = None if tile.score is None else f"{tile.score:.2f}"
         facts = {
             "photo": framed.image,
@@ -165,6 +168,7 @@ def _pictures(
             {
                 "name": tile.label or framed.image.rpartition("/")[2],
                 "url": framed.url,
+                "large": photo_url(audit.dataset, tile.photo, _LARGE_PIXELS, framed.window),
                 "image": framed.image,
                 "id": tile.id,
                 "facts": [(name, text[:_CELL_CHARACTERS]) for name, text in facts.items() if text],
