@@ -93,7 +93,8 @@ def true_forest() -> tuple[Forest, Ints]:
 def speed() -> Iterator[list[str]]:
     with indexed(VAST) as workspace:
         audit = boxaudit.open(**VAST, workspace=workspace)
-        growing = seconds(lambda: audit.parts.browser.forest("crops"))
+        samples = audit.parts.browser.forest("crops").samples
+        growing = seconds(lambda: visual_trees(samples, Cache(workspace / "empty")))
         yield ["Trees for the 4,417 crops of vast-mc2", duration(growing), ""]
         site = create_site(audit)
         client = site.app.server.test_client()

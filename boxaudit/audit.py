@@ -324,9 +324,12 @@ class Audit:
         return self.parts.people.totems(size=size, source=source, score=score)
 
     def index(self, *, progress: Progress = silent, **options: Any) -> None:
-        """Compute the features of new and changed photos."""
+        """Compute the features of new and changed photos, and what the pages derive from them."""
         self.parts.index.build(progress=progress, **options)
-        self.parts.queue.prepare()
+        with self.parts.browser.turn():
+            self.parts.queue.prepare()
+            self.parts.browser.prepare(progress)
+        self.parts.concepts.prepare(progress)
 
     def queue(self, n: int, label: str | None = None, order: str = "real") -> pd.DataFrame:
         """The next unreviewed detections: likely "real" first, likely "wrong", or "unsure"."""

@@ -33,6 +33,9 @@ NOTE_CHARACTERS = 10_000
 TAUGHT_LABELS = 5_000
 """Samples labelled for one concept."""
 
+COMPARED_PICTURES = 2_000_000
+"""Crops or photos that Teach or Browse holds at once. Teach can take one class at a time."""
+
 BROWSE_EXAMPLES = 300
 """Positive and negative examples of one search."""
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from boxaudit import limits
 from boxaudit.boxes import Floats, Ints
 from boxaudit.cache import Arrays, Cache
 from boxaudit.dataset import Dataset
@@ -36,11 +37,10 @@ class Pictures(Samples):
     version: str  # changes whenever a row or a vector may
 
 
-@lru_cache(maxsize=6)
-def pictures(
+def load_pictures(
     dataset: Dataset, features: Features, cache: Cache, kind: str, label: str | None = None
 ) -> Pictures:
-    """All photos, or the crops of one class or of all."""
+    """All photos, or the crops of one class or of all. What the cache lacks is made and stored."""
     if kind not in KINDS:
         raise InputError(f"Samples are {' or '.join(KINDS)}, not {kind!r}.")
     photo: Ints
@@ -54,6 +54,12 @@ def pictures(
             keep &= boxes.label == (dataset.labels.index(label) if label in dataset.labels else -1)
         source = np.flatnonzero(keep)
         keys, read, photo = pd.Index(boxes.id[source]), features.detections, boxes.photo[source]
+    if len(source) > limits.COMPARED_PICTURES:
+        instead = " Choose photos or, in Teach, a smaller class." if kind == "crops" else ""
+        raise InputError(
+            f"There are {len(source):,} {kind}, and at most {limits.COMPARED_PICTURES:,} "
+            f"can be compared at once.{instead}"
+        )
     name = kind if label is None else f"{kind}-{hash_names([label])[0]:016x}"
     version = f"1:{features.key}"
     arrays = cache.get(f"samples-{name}", version, lambda: compact(read, features.kinds, source))
@@ -61,24 +67,33 @@ def pictures(
     return Pictures(keys, *vectors, kind, source, photo, name, version)
 
 
+pictures = lru_cache(maxsize=6)(load_pictures)
+"""The same, kept at hand for the next click."""
+
+
 def compact(read: Callable[[str, Ints], Floats], kinds: tuple[str, ...], rows: Ints) -> Arrays:
     """Each kind on its leading principal axes, side by side, at a byte a dimension."""
     fitted = spaced(rows, _FITTED_ROWS)
+    whole = len(fitted) == len(rows)
     total = sum(_WEIGHT.get(kind, 1) for kind in kinds)
-    parts, steps = [], []
-    for kind in kinds:
-        sample = read(kind, fitted)
-        mean, axes, _ = principal_axes(sample, _DIMENSIONS.get(kind, _CLASSICAL_DIMENSIONS))
+    samples = {kind: read(kind, fitted) for kind in kinds}
+    widths = [
+        min(sample.shape[1], _DIMENSIONS.get(kind, _CLASSICAL_DIMENSIONS))
+        for kind, sample in samples.items()
+    ]
+    stored, steps = np.empty((len(rows), sum(widths)), np.int8), []
+    parts = np.split(stored, np.cumsum(widths[:-1], dtype=int), axis=1)
+    for (kind, sample), part in zip(samples.items(), parts, strict=True):
+        mean, axes, _ = principal_axes(sample, part.shape[1])
         turned = (sample - mean) @ axes
         step = np.abs(turned).max(axis=0, initial=1e-6) * (_HEADROOM / 127)
-        part = np.empty((len(rows), len(step)), np.int8)
         for block in blocks(len(rows)):
-            part[block] = np.rint((read(kind, rows[block]) - mean) @ axes / step).clip(-127, 127)
+            along = turned[block] if whole else (read(kind, rows[block]) - mean) @ axes
+            part[block] = np.rint(along / step).clip(-127, 127)
         variance = max(np.square(turned).sum() / max(len(turned), 1), 1e-6)
-        parts.append(part)
         steps.append(step * np.sqrt(_WEIGHT.get(kind, 1) / total / variance))
     return {
-        "stored": np.hstack(parts),
+        "stored": stored,
         "step": np.concatenate(steps).astype(np.float32),
-        "group": np.repeat(np.arange(len(kinds)), [len(step) for step in steps]),
+        "group": np.repeat(np.arange(len(kinds)), widths),
     }

@@ -46,7 +46,7 @@ class Samples:
         return self.stored[rows, first : last + 1] * self.step[first : last + 1]
 
     def directions(self, rows: Ints, group: str | None = None) -> Floats:
-        """The same at unit length. It is scaled in place, as it may be all the samples."""
+        """The same at unit length."""
         vectors = self.vectors(rows, group)
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-9)[:, None]
         return vectors
@@ -85,6 +85,20 @@ class Samples:
         vectors = self.vectors(runs.ravel(), group).reshape(*runs.shape, -1)
         off_centre = np.square(vectors - vectors.mean(axis=1, keepdims=True)).sum(axis=2)
         return runs[np.arange(n), off_centre.argmin(axis=1)]
+
+
+@dataclass(frozen=True)
+class Directions:
+    """One group's unit vectors, made as they are asked for: all at once would be gigabytes."""
+
+    samples: Samples
+    group: str
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, rows: Ints) -> Floats:
+        return self.samples.directions(rows, self.group)
 
 
 def spaced(rows: Ints, n: int) -> Ints:

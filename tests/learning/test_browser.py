@@ -45,12 +45,30 @@ def test_a_true_box_is_stood_in_for_by_a_detection_like_it(audit):
     assert browser.stand_in(audit.truth["id"][0]) in detections.index
 
 
-def test_another_process_gets_the_same_trees_from_the_cache(audit, monkeypatch):
-    grown = audit.parts.browser.forest("crops").trees
+def test_after_indexing_another_process_computes_no_samples_and_no_trees(workspace, monkeypatch):
+    monkeypatch.setattr("boxaudit.learning.teaching.concepts._QUICK_CROPS", 1)
+    monkeypatch.setattr("boxaudit.learning.teaching.concepts._PREPARED_CLASSES", 2)
+    steps = set()
+    boxaudit.open(DEMO, workspace=workspace).index(progress=lambda step, *_: steps.add(step))
+    assert {"Growing the trees for Browse", "Preparing the classes for Teach"} <= steps
     monkeypatch.delattr("boxaudit.learning.browsing.trees.cluster")
-    again = boxaudit.open(DEMO, truth=DEMO_TRUTH, workspace=audit.workspace.folder)
-    for name, tree in again.parts.browser.forest("crops").trees.items():
-        assert np.array_equal(tree.parent, grown[name].parent)
+    monkeypatch.delattr("boxaudit.learning.pictures.compact")
+    audit = boxaudit.open(DEMO, workspace=workspace)
+    audit.index()
+    for kind, table in (("crops", audit.detections), ("photos", audit.images)):
+        assert len(audit.parts.browser.forest(kind).trees["colour"].order) == len(table)
+    sizes = audit.detections["label"].value_counts()
+    assert len(audit.parts.concepts.pictures("crops", sizes.index[0])) == sizes.iloc[0]
+
+
+def test_too_many_crops_are_left_out_and_photos_and_classes_still_work(audit, monkeypatch, caplog):
+    monkeypatch.setattr(limits, "COMPARED_PICTURES", len(audit.detections) - 1)
+    audit.index()
+    assert "Browse leaves out the crops" in caplog.text
+    with pytest.raises(InputError, match="Choose photos"):
+        audit.parts.browser.forest("crops")
+    assert len(audit.parts.browser.forest("photos").samples) == len(audit.images)
+    assert len(audit.parts.concepts.pictures("crops", audit.detections["label"][0]))
 
 
 def test_unusable_searches_are_refused(audit):

@@ -1,25 +1,30 @@
 """The learning image browser: search crops or photos by positive and negative examples."""
 
+import logging
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 import pandas as pd
+from filelock import FileLock
 
 from boxaudit import limits
 from boxaudit.boxes import Mask
 from boxaudit.errors import InputError
 from boxaudit.features.index import Index
 from boxaudit.learning.browsing.annotations import annotations
-from boxaudit.learning.browsing.forest import Forest, visual_trees
+from boxaudit.learning.browsing.forest import Forest, load_tree, visual_trees
 from boxaudit.learning.browsing.search import Search
-from boxaudit.learning.pictures import pictures
+from boxaudit.learning.pictures import KINDS, load_pictures, pictures
 from boxaudit.learning.samples import Key, spaced
 from boxaudit.people.people import People
+from boxaudit.progress import Progress, silent
 from boxaudit.review.edits import records_of
 from boxaudit.review.review import Review
 
+_PREPARING = "Growing the trees for Browse"
 _STAND_INS = 2500  # detections that are compared, of the box's class and of all
 
 
@@ -30,6 +35,31 @@ class Browser:
         self.people = people
         self._forests: dict[str, tuple[str, pd.DataFrame, Future[Forest]]] = {}
         self._starting = threading.Lock()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """While one process has it, the others wait for its trees instead of growing their own."""
+        with ExitStack() as stack:
+            with suppress(OSError):  # where the cache cannot be written, each process grows its own
+                stack.enter_context(FileLock(self.review.workspace.cache.folder / "trees.lock"))
+            yield
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Put the samples and their trees into the cache, so that a server only maps them."""
+        if (features := self.index.features()) is None:
+            return
+        dataset, cache = self.review.dataset, self.review.workspace.cache
+        found, total = [], len(KINDS) * (1 + len(features.kinds))
+        for done, kind in enumerate(KINDS):
+            progress(_PREPARING, done, total)
+            try:
+                found.append(load_pictures(dataset, features, cache, kind))
+            except InputError as error:
+                logging.getLogger(__name__).warning("Browse leaves out the %s. %s", kind, error)
+        wanted = [(samples, kind) for samples in found if len(samples) for kind in samples.groups]
+        for done, (samples, kind) in enumerate(wanted, total - len(wanted)):
+            progress(_PREPARING, done, total)
+            load_tree(samples, kind, cache)
 
     def forest(self, kind: str) -> Forest:
         """The trees over all "crops" or all "photos". The first call waits while they grow."""
@@ -86,11 +116,13 @@ class Browser:
 
         def grow(future: Future[Forest]) -> None:
             try:
-                samples = pictures(dataset, features, cache, kind, None)
-                if not len(samples):
-                    raise InputError(f"There are no {kind} to browse: none is in the index.")
+                with self.turn():
+                    samples = pictures(dataset, features, cache, kind, None)
+                    if not len(samples):
+                        raise InputError(f"There are no {kind} to browse: none is in the index.")
+                    visual = visual_trees(samples, cache)
                 written = annotations(dataset, samples, mentions)
-                future.set_result(Forest.of(samples, visual_trees(samples, cache), written))
+                future.set_result(Forest.of(samples, visual, written))
             except Exception as error:
                 future.set_exception(error)
 

@@ -1,12 +1,10 @@
 """All the trees over one set of pictures."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from filelock import FileLock
 
 from boxaudit.boxes import Ints
 from boxaudit.cache import Cache
@@ -15,6 +13,7 @@ from boxaudit.learning.browsing import trees
 from boxaudit.learning.browsing.annotations import Annotation
 from boxaudit.learning.browsing.trees import Tree
 from boxaudit.learning.pictures import Pictures
+from boxaudit.learning.samples import Directions
 
 _PREFERENCE = ("backbone", "colour", "texture", "components")
 
@@ -56,18 +55,16 @@ class Forest:
         return self.samples.typical(rows, n, name if name in self.samples.groups else None)
 
 
+@lru_cache(maxsize=2)
 def visual_trees(samples: Pictures, cache: Cache) -> dict[str, Tree]:
-    """A tree for each kind of feature. One process grows it, and the others wait and share it."""
-    return {kind: _tree(samples, kind, cache) for kind in _PREFERENCE if kind in samples.groups}
+    """A tree for each kind of feature."""
+    return {kind: load_tree(samples, kind, cache) for kind in _PREFERENCE if kind in samples.groups}
 
 
-@lru_cache(maxsize=2 * len(_PREFERENCE))
-def _tree(samples: Pictures, kind: str, cache: Cache) -> Tree:
+def load_tree(samples: Pictures, kind: str, cache: Cache) -> Tree:
+    """The tree of one kind of feature. If the cache lacks it, it is grown and stored."""
+
     def grow() -> dict[str, Ints]:
-        return vars(trees.cluster(samples.directions(np.arange(len(samples)), kind)))
+        return vars(trees.cluster(Directions(samples, kind)))
 
-    name = f"tree-{samples.name}-{kind}"
-    with ExitStack() as stack:
-        with suppress(OSError):  # where the cache cannot be written, each process grows its own
-            stack.enter_context(FileLock(cache.folder / f"{name}.lock"))
-        return Tree(**cache.get(name, samples.version, grow))
+    return Tree(**cache.get(f"tree-{samples.name}-{kind}", samples.version, grow))

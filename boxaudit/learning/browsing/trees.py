@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from boxaudit.boxes import Floats, Ints, Mask
+from boxaudit.learning.samples import Directions, blocks
 
 EXACT_SAMPLES = 2500
 """Up to this many are clustered on all their distances. More are first split in two."""
@@ -62,7 +63,7 @@ class Tree:
         return nodes, self.parent[nodes]
 
 
-def cluster(vectors: Floats, exact: int = EXACT_SAMPLES) -> Tree:
+def cluster(vectors: Floats | Directions, exact: int = EXACT_SAMPLES) -> Tree:
     """A binary tree over (n, d) vectors, n >= 1, in time and memory about linear in n."""
     n = len(vectors)
     order = np.arange(n, dtype=np.int32)
@@ -129,7 +130,8 @@ def _agglomerate(vectors: Floats, random: np.random.Generator) -> Tree:
     apart = exact @ (-2 * exact.T)
     apart += squares
     apart += squares[:, None]
-    merges = linkage(np.sqrt(squareform(apart, checks=False).clip(min=0)), "ward")
+    apart = squareform(apart, checks=False)
+    merges = linkage(np.sqrt(apart.clip(min=0, out=apart), out=apart), "ward")
     children, order = merges[:, :2].astype(int), leaves_list(merges)
     parent = np.full(2 * n - 1, -1)
     parent[children] = np.arange(n, 2 * n - 1)[:, None]
@@ -140,7 +142,7 @@ def _agglomerate(vectors: Floats, random: np.random.Generator) -> Tree:
     return Tree(order, start, start + np.append(np.ones(n), merges[:, 3]).astype(int), parent)
 
 
-def _split(vectors: Floats, rows: Ints, random: np.random.Generator) -> Mask:
+def _split(vectors: Floats | Directions, rows: Ints, random: np.random.Generator) -> Mask:
     """(rows,) two-means, fitted on a sample. Neither side is empty."""
     sample = vectors[random.choice(rows, min(len(rows), _SPLIT_ROWS), replace=False)]
     mean = sample.mean(axis=0)
@@ -153,5 +155,6 @@ def _split(vectors: Floats, rows: Ints, random: np.random.Generator) -> Mask:
         near_centre, far_centre = sample[~far].mean(axis=0), sample[far].mean(axis=0)
         direction = far_centre - near_centre
         level = direction @ (far_centre + near_centre) / 2
-    far = vectors[rows] @ direction > level + mean @ direction
+    along = np.concatenate([vectors[rows[block]] @ direction for block in blocks(len(rows))])
+    far = along > level + mean @ direction
     return far if 0 < far.sum() < len(rows) else np.arange(len(rows)) >= len(rows) // 2

@@ -13,11 +13,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from boxaudit import limits
 from boxaudit.boxes import Ints, Mask
 from boxaudit.errors import InputError
 from boxaudit.features.index import Index
-from boxaudit.learning.pictures import Pictures, pictures
+from boxaudit.learning.pictures import Pictures, load_pictures, pictures
 from boxaudit.learning.teaching.svm import Lesson, checked_labels, teach
+from boxaudit.progress import Progress, silent
 from boxaudit.review import edits
 from boxaudit.review.edits import Edit
 from boxaudit.review.facts import Verdict, change
@@ -25,6 +27,9 @@ from boxaudit.review.review import Review
 from boxaudit.review.state import State
 
 CONCEPT = "concept"  # key: its name; value: a Concept
+
+_QUICK_CROPS = 200  # a class with fewer is made in a blink, when it is first shown
+_PREPARED_CLASSES = 200
 
 
 class Concept(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -59,6 +64,19 @@ class Concepts:
         dataset, cache = self.review.dataset, self.review.workspace.cache
         label = label if kind == "crops" else None
         return pictures(dataset, self.index.require(), cache, kind, label)
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Put the crops of the largest classes into the cache, each on axes of its own."""
+        if (features := self.index.features()) is None:
+            return
+        dataset, cache = self.review.dataset, self.review.workspace.cache
+        boxes = dataset.detections
+        sizes = pd.Series(boxes.label[features.indexed[boxes.photo]]).value_counts()
+        wanted = sizes[sizes.between(_QUICK_CROPS, limits.COMPARED_PICTURES)]
+        labels = wanted.index[:_PREPARED_CLASSES]
+        for done, label in enumerate(labels):
+            progress("Preparing the classes for Teach", done, len(labels))
+            load_pictures(dataset, features, cache, "crops", dataset.labels[label])
 
     def saved(self) -> dict[str, Concept]:
         facts = self.review.state().facts(CONCEPT)

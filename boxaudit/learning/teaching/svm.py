@@ -106,8 +106,6 @@ class Lesson:
 
 def teach(samples: Samples, labels: Labels) -> Lesson:
     """Train on the labels and score every sample. Labels of unknown samples are passed over."""
-    from sklearn.svm import SVC
-
     label = np.zeros(len(samples), np.float32)
     rows = samples.rows_of(labels)
     label[rows[rows >= 0]] = checked_labels(labels)[rows >= 0]
@@ -115,6 +113,8 @@ def teach(samples: Samples, labels: Labels) -> Lesson:
     positive, vectors = label[rows] > 0, samples.vectors(rows)
     if positive.all() or not positive.any():
         return Lesson(samples, label, np.zeros_like(label), np.zeros_like(samples.step))
+    from sklearn.svm import SVC  # only now: it takes a second, and tens of megabytes a worker
+
     # Both sides weigh the same however many labels each has; within a side, confidence counts.
     weight = np.abs(label[rows]) / np.where(positive, positive.mean(), 1 - positive.mean()) / 2
     model = SVC(kernel="linear", C=_PENALTY).fit(vectors, positive, sample_weight=weight)
