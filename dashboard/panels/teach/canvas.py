@@ -37,8 +37,8 @@ _SUGGESTED = 5
 _MOST_LABELLED = 300  # on the canvas: the latest
 _LEADING = 7
 _CELL_CHARACTERS = 80
-_LARGE_PIXELS = 320  # of the one sample that is pointed at
-_PIXELS = {100: 112, 200: 72, 400: 44}  # by the most samples on the canvas: about as they are drawn
+_LARGE_PIXELS = 256  # of the one sample that is pointed at
+_PIXELS = {100: 112, 200: 60, 400: 40}  # by the most samples on the canvas: about as they are drawn
 
 
 class _Asked(msgspec.Struct):
