@@ -23,19 +23,19 @@ from benchmarks.screen import browser_page
 # Each topic's heading, in the order of running. The page decides the order of reading.
 TOPICS = {
     "pages": "The main job",
-    "peers": "Beside FiftyOne",
     "metrics": "Evaluation, beside hotcoco",
-    "clicks": "Every click",
-    "scale": "Five million detections",
-    "commands": "Commands and Python",
     "formats": "Reading and writing files",
-    "indexing": "Indexing",
     "queue": "Review queue",
     "finder": "Finder",
     "people": "People",
     "teach": "Teach",
     "browse": "Browse",
     "report": "Meeting and report",
+    "peers": "Beside FiftyOne",
+    "clicks": "Every click",
+    "scale": "Five million detections",
+    "indexing": "Indexing",
+    "commands": "Commands and Python",
 }
 _PAGE = ROOT / "docs" / "performance.md"
 _TOPIC_SECONDS = 1200  # a first run also makes and indexes its data

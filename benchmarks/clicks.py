@@ -25,7 +25,7 @@ from benchmarks.screen import (
     timed,
 )
 
-_TURNS = 5
+_TURNS = 4
 _PATIENCE_MS = 10_000
 _GROWING_MS = 180_000  # Browse asks the reviewer to wait while it grows its trees
 

@@ -84,6 +84,11 @@ def _update_layout(page: Page, _: int) -> None:
     page.get_by_role("button", name="Update layout").click()
 
 
+def _ask_spot_check(page: Page, _: int) -> None:
+    """Its button is gone while an earlier draw waits for verdicts."""
+    page.evaluate("boxaudit.openDialog('spot-check')")
+
+
 def _go(view: str) -> Gesture:
     return lambda page, _: page.evaluate("view => boxaudit.go(view)", view)
 
@@ -117,7 +122,7 @@ KINDS = {
         Kind("Preview of all like these", press("s"), (_ESCAPE, _ESCAPE, _TILE)),
         Kind("History", press("h"), (_ESCAPE,)),
         Kind("Export dialog", click("[data-dialog=export]"), (_ESCAPE,)),
-        Kind("Draw a spot check", _ENTER, (click("[data-dialog=spot-check]"),)),
+        Kind("Draw a spot check", _ENTER, (_ask_spot_check,)),
         Kind("Open a tile in the editor", _open_tile, (_go("./"),)),
     ],
     "annotate": [
