@@ -8,6 +8,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
+from importlib import import_module
 
 from flask import Flask
 
@@ -102,6 +103,8 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int) -> None:
         def load(self) -> Flask:
             return app
 
+    # Loaded before the fork, the workers share it, and no first verdict waits for it.
+    import_module("sklearn.svm")
     gc.freeze()  # or each worker's collector would copy the pages that the fork shares
     Server().run()
 
