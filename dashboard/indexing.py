@@ -32,8 +32,9 @@ def start_in_background(audit: Audit, data: DataOptions) -> None:
     variables["BOXAUDIT_WORKSPACE"] = str(audit.workspace.folder)
     variables["PYTHONPATH"] = os.pathsep.join(sys.path)
     command = [sys.executable, "-P", "-m", __name__]
+    # A group of its own, to be ended whole; in a session of its own, Linux would ignore its nice.
     _children.append(
-        subprocess.Popen(command, stdin=subprocess.PIPE, env=variables, start_new_session=True)
+        subprocess.Popen(command, stdin=subprocess.PIPE, env=variables, process_group=0)
     )
 
 
