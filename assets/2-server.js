@@ -103,6 +103,12 @@
     status.style.setProperty("--share", running ? `${100 * share}%` : "0%");
   }
 
+  // Dash asks only once for a script, such as Plotly. The view is in the URL, so a reload loses nothing.
+  let scriptLost = false;
+  let wasOffline = false;
+  document.addEventListener("error", ({ target }) => (scriptLost ||= target.matches("script")), true);
+  const isInUse = () => unsaved || document.querySelector("dialog[open], [aria-selected=true]");
+
   document.addEventListener("boxaudit:start", async () => {
     for (let failures = 0; ; await sleep(POLL_MS)) {
       if (document.hidden || unsaved) continue;
@@ -110,6 +116,8 @@
         await poll();
         if (failures > 1) boxaudit.fail("");
         if (failures) boxaudit.recover();
+        wasOffline ||= failures > 0;
+        if (wasOffline && scriptLost && !isInUse()) location.reload();
         failures = 0;
       } catch (error) {
         if (++failures === 2 && !unsaved) boxaudit.fail(error.message);

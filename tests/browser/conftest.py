@@ -1,5 +1,6 @@
 """A test here does what a person does. Its console stays clean, and nothing leaves the machine."""
 
+import re
 import shutil
 from urllib.parse import urlsplit
 
@@ -7,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 _PATIENCE_MS = 30_000
+_REFUSED = re.compile("Failed to load|did not respond|^Event$")  # the last is a lost script
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -35,10 +37,9 @@ def visit(browser, start):
         if name:
             context.add_cookies([{"name": "boxaudit-name", "value": name, "url": server.address}])
 
-        def logged(message):
-            refused = "Failed to load" in message.text or "did not respond" in message.text
-            if message.type == "error" and not (refusals and refused):
-                faults.append(message.text)
+        def fault(text):
+            if not (refusals and _REFUSED.search(text)):
+                faults.append(text)
 
         def requested(request):
             url = urlsplit(request.url)
@@ -46,8 +47,8 @@ def visit(browser, start):
                 faults.append(f"A request left the machine: {request.url}")
 
         page = context.new_page()
-        page.on("console", logged)
-        page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
+        page.on("console", lambda message: message.type == "error" and fault(message.text))
+        page.on("pageerror", lambda error: fault(error.stack or str(error)))
         page.on("request", requested)
         page.goto(link or server.url(view))
         return page

@@ -187,6 +187,7 @@ def test_a_lost_connection_is_shown_and_the_decision_is_saved_once(serve, visit,
     server = serve()
     page = visit(server, BY_SCORE, name="Ann", refusals=True)
     ids, notice = tile_ids(page), page.get_by_role("alert")
+    expect(page.locator("#size .point").first).to_be_visible()
     server.stop()
     judge(page, ids[0], "r")
     expect(notice).to_contain_text("Not saved yet")
@@ -203,6 +204,18 @@ def test_a_lost_connection_is_shown_and_the_decision_is_saved_once(serve, visit,
     judge(page, ids[1], "c")
     expect(tile(page, ids[1])).to_have_attribute("data-status", "confirmed")
     assert sorted(logged(workspace).values()) == [1, 2]
+
+
+def test_charts_come_after_a_connection_lost_while_they_loaded(serve, visit):
+    page = visit(serve(), "meeting", refusals=True)
+    expect(page.locator("main .page")).to_be_visible()
+    lost = re.compile(r"/poll$|plotly\.min\.js")
+    page.route(lost, lambda route: route.abort())
+    with page.expect_event("requestfailed", lambda request: "plotly" in request.url):
+        page.get_by_role("link", name="Audit").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.unroute(lost)
+    expect(page.locator("#size .point").first).to_be_visible()
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux")

@@ -12,7 +12,10 @@ from tests.meetings.clients import ask
 from tests.meetings.venue import Meeting
 
 INJECTED = '[data-injected], img[src="x"], .js-plotly-plot a'
-BUSY = "[aria-busy=true], [data-dash-is-loading=true], [data-fragment]:not([data-revision]):empty"
+BUSY = (
+    "[aria-busy=true], [data-dash-is-loading=true], [data-fragment]:not([data-revision]):empty,"
+    ".panel:empty, .chart:not(:has(.main-svg))"
+)
 HOVER_EVERY_TRACE = """() => [...document.querySelectorAll(".js-plotly-plot")].flatMap((plot) =>
   plot.data.flatMap((trace, curveNumber) => [0, 1, 2, 3, 4].map((n) => {
     if (n >= (trace.z ?? trace.x ?? []).length) return "";
