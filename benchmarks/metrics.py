@@ -26,6 +26,7 @@ from boxaudit.analysis import evaluation  # noqa: F401  (imported before the clo
 from boxaudit.analysis.suspects import MISPLACED, NO_BOX, SWAPPED
 from boxaudit.audit import Audit, Filter, Parts
 from boxaudit.boxes import iou
+from boxaudit.formats import reading  # noqa: F401  (likewise)
 from boxaudit.review.review import Review, Reviewer
 from boxaudit.workspace import Workspace
 

@@ -18,6 +18,7 @@ Words = NDArray[np.uint64]
 _ID_BITS = 53  # JavaScript and float64 hold whole numbers exactly up to here
 _STEPS_PER_PIXEL = 100
 _STEPS_PER_SCORE = 100_000
+_BOXES_AT_ONCE = 4096  # they stay in the processor's cache
 
 
 def content_ids(
@@ -31,10 +32,13 @@ def content_ids(
 ) -> Ints:
     """One id a box, from its photo's path, class name, place and score. Equal boxes differ."""
     word = hash_names(images)[photo]
-    _stir(word, hash_names(f"{role}:{name}" for name in labels)[label])
-    for side in xywh.T:
-        _stir(word, _steps(side, _STEPS_PER_PIXEL))
-    _stir(word, _steps(np.nan_to_num(score, nan=-1), _STEPS_PER_SCORE))
+    of_label = hash_names(f"{role}:{name}" for name in labels)
+    for start in range(0, len(word), _BOXES_AT_ONCE):
+        some = slice(start, start + _BOXES_AT_ONCE)
+        _stir(word[some], of_label.take(label[some]))
+        for side in _steps(xywh[some], _STEPS_PER_PIXEL).T:
+            _stir(word[some], side)
+        _stir(word[some], _steps(np.nan_to_num(score[some], nan=-1), _STEPS_PER_SCORE))
     ids = (word >> np.uint64(64 - _ID_BITS)).view(np.int64)
     while (np.diff(np.sort(ids)) == 0).any():
         repeat = pd.Series(ids).groupby(ids).cumcount().to_numpy()

@@ -8,7 +8,7 @@ import numpy as np
 
 from boxaudit.analysis.kinds import Kind
 from boxaudit.analysis.matcher import THRESHOLDS, Hits, overlap_with_truth
-from boxaudit.analysis.pairs import side_by_side
+from boxaudit.analysis.pairs import by_photo, side_by_side
 from boxaudit.analysis.ranking import Ranking
 from boxaudit.boxes import Boxes, Floats, Ints, Mask, iou
 
@@ -76,8 +76,10 @@ class Matches:
 
         redo[rows] = False
         rows, boxes = np.flatnonzero(redo), np.flatnonzero(stale[truth.photo] & ~truth.crowd)
-        kind[rows], box, overlap[rows] = _errors(run, rows, truth[boxes])
-        truth_row[rows] = np.append(boxes, -1)[box]
+        for i, j in by_photo(run.photo[rows], truth.photo[boxes]):
+            some, near = rows[i], boxes[j]
+            kind[some], box, overlap[some] = _errors(run, some, truth[near])
+            truth_row[some] = np.append(near, -1)[box]
         return type(self)(truth, kind, truth_row, overlap)
 
 

@@ -20,6 +20,15 @@ def spans(first: Ints, stop: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield i, np.arange(before[low], before[low] + len(i)) + (first[i] - before[i])
 
 
+def by_photo(photo_a: Ints, photo_b: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Every row of a, in batches of whole photos, each with the rows of b in those photos."""
+    a, b = stable_order(photo_a), stable_order(photo_b)
+    in_a, in_b = photo_a[a], photo_b[b]
+    firsts = np.unique(in_a[::_BATCH])[1:]
+    parts = np.split(a, in_a.searchsorted(firsts)), np.split(b, in_b.searchsorted(firsts))
+    return zip(*parts, strict=True)
+
+
 def side_by_side(
     photo_a: Ints, xywh_a: Floats, photo_b: Ints, xywh_b: Floats
 ) -> Iterator[tuple[Ints, Ints]]:
@@ -37,12 +46,15 @@ def side_by_side(
 
 def joined(high: Ints, low: Ints) -> Ints:
     """One number that sorts as the pair does. Both are from 0 to 2**31."""
-    return high.astype(np.int64) << 32 | low
+    return np.left_shift(high, 32, dtype=np.int64) | low
 
 
 def stable_order(keys: Ints) -> Ints:
     """A stable argsort of keys from 0 to 2**31, through NumPy's far quicker plain sort."""
-    return np.sort(joined(keys, np.arange(len(keys)))) & 0xFFFFFFFF
+    order = joined(keys, np.arange(len(keys), dtype=np.int32))
+    order.sort()
+    order &= 0xFFFFFFFF
+    return order
 
 
 def run_starts(values: Ints | Floats) -> Mask:

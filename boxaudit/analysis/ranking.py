@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -34,25 +35,30 @@ class Ranking:
         """Rank the detections in some photos. Equal scores go by photo id, then in file order."""
         row = np.flatnonzero(photos[run.photo])
         row = row[stable_order(_id_order(photo_ids, len(photos))[run.photo[row]])]
-        score = np.fmax(run.score, -np.inf)
-        row = row[stable_order(_levels(-score[row]))]
         row = row[stable_order(run.label[row])]
-        label, photo = run.label[row], run.photo[row]
+        label, photo, score = run.label[row], run.photo[row], np.fmax(run.score[row], -np.inf)
+        area = (run.xywh[:, 2] * run.xywh[:, 3])[row]
+        # One class at a time stays in the processor's cache.
+        for low, high in pairwise([*np.flatnonzero(run_starts(label)).tolist(), len(row)]):
+            order = stable_order(_levels(-score[low:high]))
+            for column in (row, photo, score, area):
+                column[low:high] = column[low:high][order]
 
         grouped = stable_order(photo)
-        group = joined(photo[grouped], label[grouped])
+        group = joined(photo, label)[grouped]
         position = np.arange(len(row), dtype=np.int32)
         turn = np.empty_like(position)
         turn[grouped] = position - np.maximum.accumulate(position * run_starts(group))
         if not (kept := turn < MOST_DETECTIONS).all():
             group, grouped = group[kept[grouped]], (kept.cumsum() - 1)[grouped[kept[grouped]]]
-            row, label, turn = row[kept], label[kept], turn[kept]
+            row, label, turn, score, area = (c[kept] for c in (row, label, turn, score, area))
 
         sized = np.zeros((len(AREAS), len(row) + 1), np.int32)
-        in_ranges((run.xywh[:, 2] * run.xywh[:, 3])[row]).cumsum(axis=1, out=sized[:, 1:])
+        sized[:, 1:] = in_ranges(area)
+        sized.cumsum(axis=1, dtype=np.int32, out=sized)
         starts = label.searchsorted(np.arange(label.max(initial=0) + 2, dtype=label.dtype))
         row, grouped = row.astype(np.int32), grouped.astype(np.int32)
-        return cls(row, score[row], turn.astype(np.int8), starts, sized, grouped, group)
+        return cls(row, score, turn.astype(np.int8), starts, sized, grouped, group)
 
     def start(self, labels: Ints) -> Ints:
         """The first place of each class, which is also where the one before it ends."""

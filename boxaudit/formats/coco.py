@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,6 +38,7 @@ _SAMPLED_BOXES = 10_000
 _BETWEEN_ENTRIES = re.compile(rb"\}\s*,(?=\s*\{)")
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.DOTALL)
 _A_SCORE = re.compile(rb'"score"\s*+:\s*+(?!1(\.0*)?\s*[,}])')  # some tools give the truth all 1
+_PACKED_BOX = np.dtype([("tag", "u1"), ("sides", [("tag", "u1"), ("value", ">f8")], 4)])
 _ABSENT = -math.inf  # no JSON number, so that a NaN in the file can be told from no score
 
 
@@ -177,6 +178,13 @@ def _loads(file: Path, content: bytes) -> Any:
     return document
 
 
+def _box_array(boxes: list[tuple[float, float, float, float]]) -> Floats:
+    """(n, 4), by way of MessagePack, which lays floats out several times faster than NumPy."""
+    packed = msgspec.msgpack.encode(boxes)
+    start = len(packed) - len(boxes) * _PACKED_BOX.itemsize
+    return np.frombuffer(packed, _PACKED_BOX, offset=start)["sides"]["value"].astype(float)
+
+
 def _entries(
     file: Path, entries: bytes | list[Any], kind: type[_Result], files: Files
 ) -> Annotations:
@@ -192,7 +200,7 @@ def _entries(
             numbers,
             np.fromiter([images[row.file_name or row.image_id] for row in rows], np.int32, n),
             np.fromiter([labels[row.category_id] for row in rows], np.int32, n),
-            np.fromiter(chain.from_iterable([row.bbox for row in rows]), float, 4 * n),
+            _box_array([row.bbox for row in rows]),
             score=np.where(score == _ABSENT, np.nan, np.where(np.isnan(score), DAMAGED, score)),
         )
         if kind is _Annotation:
@@ -230,9 +238,8 @@ def _chunks(
             files.progress(f"Reading {file.name}", start, len(content))
             cut = _BETWEEN_ENTRIES.search(content, start + reach)
             end = cut.end() if cut else len(content)
-            piece = b"[" * bool(start) + (
-                content[start : end - 1] + b"]" if cut else content[start:]
-            )
+            inner = memoryview(content)[start : end - bool(cut)]
+            piece = b"".join((b"[" * bool(start), inner, b"]" * bool(cut)))
             try:
                 rows = decoder.decode(piece)
                 yield rows, np.arange(done + 1, done + len(rows) + 1)

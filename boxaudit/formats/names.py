@@ -22,7 +22,7 @@ Key = tuple[str, ...]
 
 def tidy(name: str) -> str:
     """A relative path with forward slashes."""
-    if not re.search(r"\\|^/|//|\./|:/", name):
+    if not ("\\" in name or "//" in f"/{name}" or "./" in name or ":/" in name):
         return name
     parts = re.sub(r"^[A-Za-z]:(?=[\\/])", "", name).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", "."))

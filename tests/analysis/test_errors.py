@@ -7,7 +7,7 @@ from boxaudit.analysis.confusion import BACKGROUND, Confusion
 from boxaudit.analysis.gains import gains
 from boxaudit.analysis.kinds import KIND_NAMES
 from boxaudit.analysis.outcomes import Outcomes
-from boxaudit.analysis.pairs import side_by_side
+from boxaudit.analysis.pairs import by_photo, side_by_side
 from boxaudit.boxes import intersection
 from tests.analysis.scenes import plausible, tangled, tidecv_result
 from tests.builders import audit_of, make_dataset
@@ -95,3 +95,15 @@ def test_the_sweep_finds_every_overlapping_pair_once(seed):
     meet = (intersection(a.xywh[:, None], b.xywh) > 0) & (a.photo[:, None] == b.photo)
     assert len(found) == len(set(found))
     assert set(found) >= set(zip(*np.nonzero(meet), strict=True))
+
+
+@pytest.mark.parametrize("n", [0, 1, 150_000])
+def test_batches_hold_whole_photos_and_every_row_once(n):
+    random = np.random.default_rng(n)
+    a, b = (random.integers(0, 40, size, np.int32) ** 2 // 40 for size in (n, 500))
+    batches = list(by_photo(a, b))
+    assert len(batches) > n // 100_000
+    assert sorted(np.concatenate([i for i, _ in batches])) == list(range(n))
+    for i, j in batches:
+        assert np.isin(a, a[i]).sum() == len(i)
+        assert set(j) >= set(np.flatnonzero(np.isin(b, a[i])))
