@@ -3,6 +3,8 @@
 
 (() => {
   const place = () => document.getElementById("network");
+  // Cytoscape draws everything again whenever an attribute of its own element changes.
+  const frame = () => place().parentElement;
   const cy = () => place()._cyreg.cy;
   const setProps = (props) => dash_clientside.set_props("network", props);
   const taken = new Map(); // node id -> seat
@@ -71,13 +73,13 @@
   /** A canvas says nothing to a screen reader. */
   function describe({ cy: drawn }) {
     const ariaLabel = `A network of ${drawn.nodes().length} nodes and ${drawn.edges().length} links`;
-    if (drawn.container().ariaLabel !== ariaLabel) Object.assign(drawn.container(), { role: "img", ariaLabel });
+    if (place() && frame().ariaLabel !== ariaLabel) Object.assign(frame(), { role: "img", ariaLabel });
   }
 
   /** A canvas cannot read the theme's variables, so an element resolves them. */
   function colour(name) {
-    place().style.color = `var(--${name})`;
-    return getComputedStyle(place()).color;
+    frame().style.color = `var(--${name})`;
+    return getComputedStyle(frame()).color;
   }
 
   function stylesheet() {
@@ -148,8 +150,8 @@
     },
     hover(node) {
       hovered = node?.id;
-      place().title = node?.about ?? "";
-      place().style.cursor = node ? "pointer" : "";
+      frame().title = node?.about ?? "";
+      frame().style.cursor = node ? "pointer" : "";
       restyle();
     },
     follow: (element) => void (element && boxaudit.go(element.link)),

@@ -26,6 +26,7 @@ from benchmarks.screen import (
 )
 
 _TURNS = 4
+_LEARNERS = ("Find missed", "Teach", "Browse")
 _PATIENCE_MS = 10_000
 _GROWING_MS = 180_000  # Browse asks the reviewer to wait while it grows its trees
 
@@ -116,7 +117,10 @@ def main(chosen: list[str]) -> None:
         times = ("Server: median (slowest)", "Painted: median (slowest)")
         print_table(rows(), ("Page", "Click", *times, "Most bytes"))
         memory = pss(server.process.pid)
-    by_page["All"] = [click for clicks in by_page.values() for click in clicks]
+    by_page |= {
+        name: [click for title in by_page if title not in others for click in by_page[title]]
+        for name, others in {"All": (), "All but the learners' pages": _LEARNERS}.items()
+    }
     sums = [_summed(title, clicks) for title, clicks in by_page.items() if clicks]
     print_table(
         [*sums, ("Target", "", "100 ms", "300 ms", "500 KB")],

@@ -45,6 +45,8 @@ window.stopwatch = (() => {
 
   function isChange({ type, target, attributeName, oldValue, addedNodes, removedNodes }) {
     if (type === "attributes" && target.getAttribute(attributeName) === oldValue) return false;
+    // Dash takes a class, which has no style, off each new chart 100 ms after it is drawn.
+    if (attributeName === "class" && target.matches(".js-plotly-plot")) return false;
     return counts(target) && ![...addedNodes, ...removedNodes].some((node) => node.matches?.(UNRELATED));
   }
   new MutationObserver((records) => records.some(isChange) && changed()).observe(document, {

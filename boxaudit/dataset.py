@@ -105,6 +105,11 @@ class Dataset:
         boxes = self.detections
         return boxes.xywh[:, 2] * boxes.xywh[:, 3] / pixels[boxes.photo]
 
+    @cached_property
+    def reference_rows(self) -> Mapping[str, Ints]:
+        """The rows of `references`, for each class that has some."""
+        return self.references.groupby("label").indices
+
     def photo_rows(self, images: Iterable[str]) -> Ints:
         """The row of each photo, or -1 where there is none of that name."""
         return np.array([self._row_by_image.get(image, -1) for image in images], np.int64)

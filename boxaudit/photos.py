@@ -70,4 +70,4 @@ def _as_rgb(photo: Image.Image) -> Image.Image:
     if photo.has_transparency_data:
         white = Image.new("RGBA", photo.size, "white")
         return Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB")
-    return photo.convert("RGB")
+    return photo if photo.mode == "RGB" else photo.convert("RGB")

@@ -11,6 +11,8 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boxaudit.errors import BoxauditError
@@ -19,6 +21,7 @@ from dashboard.settings import DataOptions
 if TYPE_CHECKING:
     from boxaudit.audit import Audit
 
+_NICEST = 19
 _HEAD_START_SECONDS = 4  # the first page loads before the work begins
 _children: list[subprocess.Popen[bytes]] = []  # holding one keeps its standard input open
 
@@ -32,9 +35,8 @@ def start_in_background(audit: Audit, data: DataOptions) -> None:
     variables["BOXAUDIT_WORKSPACE"] = str(audit.workspace.folder)
     variables["PYTHONPATH"] = os.pathsep.join(sys.path)
     command = [sys.executable, "-P", "-m", __name__]
-    # A group of its own, to be ended whole; in a session of its own, Linux would ignore its nice.
     _children.append(
-        subprocess.Popen(command, stdin=subprocess.PIPE, env=variables, process_group=0)
+        subprocess.Popen(command, stdin=subprocess.PIPE, env=variables, start_new_session=True)
     )
 
 
@@ -45,10 +47,20 @@ def _end_with_server() -> None:
     os._exit(0)
 
 
+def _give_way() -> None:
+    if sys.platform != "win32":
+        os.nice(_NICEST)
+    if sys.platform == "linux":
+        # Linux shares time between sessions first, and the browser is in another.
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(_NICEST))
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
 def _main() -> None:
     threading.Thread(target=_end_with_server, daemon=True).start()
-    if sys.platform != "win32":
-        os.nice(19)
+    _give_way()
     threading.Event().wait(_HEAD_START_SECONDS)
     try:
         DataOptions.from_environment().open().index()

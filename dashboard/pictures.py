@@ -24,7 +24,7 @@ def photo_url(dataset: Dataset, photo: int, side: int = 256, window: Window = WH
 
 def reference_urls(dataset: Dataset, label: str | None, side: int = 160) -> list[str]:
     """The class's reference photos, if it has any."""
-    rows = (dataset.references["label"] == label).to_numpy().nonzero()[0]
+    rows = dataset.reference_rows.get(label or "", ())
     return [f"reference/{row}?side={side}&v={dataset.signature[:10]}" for row in rows]
 
 

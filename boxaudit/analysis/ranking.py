@@ -51,7 +51,8 @@ class Ranking:
         turn[grouped] = position - np.maximum.accumulate(position * run_starts(group))
         if not (kept := turn < MOST_DETECTIONS).all():
             group, grouped = group[kept[grouped]], (kept.cumsum() - 1)[grouped[kept[grouped]]]
-            row, label, turn, score, area = (c[kept] for c in (row, label, turn, score, area))
+            row, label, turn = row[kept], label[kept], turn[kept]
+            score, area = score[kept], area[kept]
 
         sized = np.zeros((len(AREAS), len(row) + 1), np.int32)
         sized[:, 1:] = in_ranges(area)

@@ -1,11 +1,12 @@
 """The false-positive bars: for each class, the photos that it is predicted in, split by verdict."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from boxaudit.boxes import Floats, Mask
+from boxaudit.boxes import Floats, Ints, Mask
 from boxaudit.cache import Arrays, Cache
 from boxaudit.dataset import Dataset
 from boxaudit.review.facts import Verdict
@@ -18,7 +19,9 @@ class Shares:
     def __init__(self, dataset: Dataset, cache: Cache) -> None:
         self._dataset, self._cache = dataset, cache
 
-    def by_class(self, state: State, mask: Mask, wrong: Floats | None = None) -> pd.DataFrame:
+    def by_class(
+        self, state: State, mask: Mask, wrong: Floats | Mask | None = None
+    ) -> pd.DataFrame:
         """Of the detections of a mask, the class in most photos first.
 
         `photos` is the sum of `confirmed`, `rejected` and `unreviewed`. Given each detection's
@@ -27,26 +30,28 @@ class Shares:
         """
         pair, label = self._pairs["pair"], self._pairs["label"]
         labels, boxes = self._dataset.labels, self._dataset.detections
+        starts = label.searchsorted(np.arange(len(labels) + 1))
 
         def holding(which: Mask) -> Mask:
             found = np.zeros(len(label), bool)
-            found[pair[which]] = True
+            found[pair.compress(which)] = True
             return found
 
-        def total(weights: Floats | Mask) -> np.ndarray:
-            return np.bincount(label, weights, len(labels))
+        def total(pairs: Mask) -> Ints:
+            return np.array([np.count_nonzero(pairs[a:b]) for a, b in pairwise(starts)], int)
 
         waiting = mask & (state.verdict == Verdict.UNREVIEWED.value)
-        present, confirmed = holding(mask), holding(mask & ~waiting & ~state.eliminated)
-        unreviewed = holding(waiting) & ~confirmed
-        own = boxes.label[mask]
+        undecided, decided = holding(waiting), mask & ~waiting
+        present, confirmed = undecided | holding(decided), holding(decided & ~state.eliminated)
+        unreviewed = undecided & ~confirmed
+        own = boxes.label[mask].astype(np.intp)
         table = pd.DataFrame(
             {
                 "label": pd.Index(labels, dtype="str"),
-                "photos": total(present).astype(int),
-                "confirmed": total(confirmed).astype(int),
-                "rejected": total(present & ~confirmed & ~unreviewed).astype(int),
-                "unreviewed": total(unreviewed).astype(int),
+                "photos": total(present),
+                "confirmed": total(confirmed),
+                "rejected": total(present & ~confirmed & ~unreviewed),
+                "unreviewed": total(unreviewed),
                 "detections": np.bincount(own, minlength=len(labels)),
                 "false_photos": np.nan,
                 "false_detections": np.nan,
@@ -54,8 +59,8 @@ class Shares:
         )
         if wrong is not None:
             all_wrong = np.ones(len(label))
-            np.multiply.at(all_wrong, pair[waiting], wrong[waiting].astype(float))
-            table["false_photos"] = total(all_wrong * unreviewed)
+            np.multiply.at(all_wrong, pair, np.where(waiting, wrong, 1.0))
+            table["false_photos"] = np.bincount(label, all_wrong * unreviewed, len(labels))
             table["false_detections"] = np.bincount(own, wrong[mask], len(labels))
         table = table[table["photos"] > 0]
         return table.sort_values("photos", ascending=False, kind="stable", ignore_index=True)

@@ -33,6 +33,7 @@ class Sizes:
     def __init__(self, dataset: Dataset, cache: Cache) -> None:
         self._dataset, self._cache = dataset, cache
         self.in_percent = bool(dataset.sizes.all(axis=1).any())
+        self._last: tuple[Mask, pd.DataFrame] | None = None
 
     @property
     def size(self) -> Floats:
@@ -45,6 +46,21 @@ class Sizes:
 
     def by_class(self, mask: Mask) -> pd.DataFrame:
         """label, detections, size and score (means), their sample variances, and `outlier`."""
+        last = self._last  # choosing a class asks again with the same mask
+        if last is None or not np.array_equal(last[0], mask):
+            last = self._last = mask.copy(), self._by_class(mask)
+        return last[1].copy()
+
+    def correlation(self, mask: Mask) -> Correlation:
+        """Of each detection's size with its score."""
+        rows = self.rows(mask)
+        return spearman_of_places(self._arrays["by_size"][rows], self._arrays["by_score"][rows])
+
+    def density(self, mask: Mask) -> Density:
+        counts = np.bincount(self._arrays["cell"][self.rows(mask)], minlength=_ROWS * _COLUMNS)
+        return Density(counts.reshape(_ROWS, _COLUMNS), self._arrays["x"], self._arrays["y"])
+
+    def _by_class(self, mask: Mask) -> pd.DataFrame:
         boxes, labels, rows = self._dataset.detections, self._dataset.labels, self.rows(mask)
         label = boxes.label[rows].astype(np.intp)
         n = np.bincount(label, minlength=len(labels))
@@ -56,15 +72,6 @@ class Sizes:
         table = pd.DataFrame(columns)[n > 0].reset_index(drop=True)
         unusual = np.maximum(_deviations(np.log(table["size"])), _deviations(table["score"]))
         return table.assign(unusual=unusual, outlier=unusual > _OUTLIER_DEVIATIONS)
-
-    def correlation(self, mask: Mask) -> Correlation:
-        """Of each detection's size with its score."""
-        rows = self.rows(mask)
-        return spearman_of_places(self._arrays["by_size"][rows], self._arrays["by_score"][rows])
-
-    def density(self, mask: Mask) -> Density:
-        counts = np.bincount(self._arrays["cell"][self.rows(mask)], minlength=_ROWS * _COLUMNS)
-        return Density(counts.reshape(_ROWS, _COLUMNS), self._arrays["x"], self._arrays["y"])
 
     @cached_property
     def _arrays(self) -> Arrays:

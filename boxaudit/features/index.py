@@ -158,8 +158,9 @@ class Index:
         if not news.step:
             return False
         lock = self._lock()  # a process that was killed left its news, but not its lock
-        if not _acquire(lock, seconds=0.02):
+        if not _acquire(lock, seconds=0):
             return True
+        self._publish(msgspec.structs.replace(self._news(), step=""))
         lock.release()
         return False
 

@@ -24,7 +24,8 @@ def turn(workspace: Workspace) -> Iterator[None]:
     """Choose tiles and hold them inside this, and nobody else chooses at the same moment."""
     with ExitStack() as stack:
         with suppress(OSError):  # a timeout is an OSError too
-            stack.enter_context(FileLock(_folder(workspace) / "turn", timeout=_WAIT_SECONDS))
+            lock = FileLock(_folder(workspace) / "turn")
+            stack.enter_context(lock.acquire(_WAIT_SECONDS, poll_interval=0.005))
         yield
 
 

@@ -173,6 +173,8 @@ class Log:
             (latest,) = connection.execute(
                 "SELECT coalesce(max(number), 0) FROM decisions"
             ).fetchone()
+            if latest == revision:
+                return latest, []
             rows = connection.execute(
                 """SELECT decision, kind, key, value, source, coalesce(who, ''), coalesce(at, '')
                    FROM changes LEFT JOIN decisions ON number = source

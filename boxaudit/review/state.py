@@ -77,7 +77,7 @@ class State:
     @cached_property
     def eliminated(self) -> Mask:
         """(detections,) rejected, or moved to another class: false for the class it was given."""
-        return (self.verdict == Verdict.REJECTED) | self.relabelled
+        return (self.verdict == Verdict.REJECTED.value) | self.relabelled
 
     @cached_property
     def evidence(self) -> Ints:

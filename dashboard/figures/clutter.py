@@ -12,7 +12,7 @@ from dashboard.view import query
 
 def by_photo(found: Clutter, images: Sequence[str]) -> Figure:
     """One point a photo, and the mean of each bin of equally many photos as a line."""
-    shown, trend = style.evenly(len(found.photo)), found.trend()
+    shown, trend = style.sampled(len(found.photo)), found.trend()
     names = [images[photo] for photo in found.photo[shown].tolist()]
     x = np.log10(found.clutter[shown])
     points = style.cloud(x, found.score[shown]) | {

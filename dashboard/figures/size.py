@@ -61,7 +61,7 @@ def by_class(table: pd.DataFrame, in_percent: bool, chosen: str | None = None) -
 def by_detection(sizes: Sizes, boxes: Boxes, mask: Mask) -> Figure:
     """One point a detection or, where they are too many, a sample of them over their density."""
     rows = sizes.rows(mask)
-    shown = rows[style.evenly(len(rows))]
+    shown = rows[style.sampled(len(rows))]
     x = np.log10(sizes.size[shown])
     traces: list[dict[str, Any]] = [
         style.cloud(x, boxes.score[shown], faint=len(shown) < len(rows))

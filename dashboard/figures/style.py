@@ -33,6 +33,8 @@ CONFIG: Any = {
 MOST_POINTS = 1000
 """More SVG points than this make a lasso drag slowly."""
 
+_SAMPLED_POINTS = 400  # show a cloud's shape as well as the most do, and paint sooner
+
 LASSO_AXIS = {"fixedrange": False}
 """Plotly draws no lasso along a fixed axis."""
 
@@ -89,13 +91,19 @@ def log_axis(title: str, logs: Floats) -> dict[str, Any]:
     return axis(title, tickvals=np.log10(ticks).tolist(), ticktext=[f"{t:,g}" for t in ticks])
 
 
-def evenly(n: int, most: int = MOST_POINTS) -> Ints:
+def evenly(n: int, most: int) -> Ints:
     """At most so many of n positions, evenly spaced, the first and the last among them."""
     return np.linspace(0, n - 1, min(n, most)).round().astype(np.intp)
 
 
+def sampled(n: int) -> Ints:
+    """Which of n points to draw: all, or a sample if they are too many."""
+    return evenly(n, n if n <= MOST_POINTS else _SAMPLED_POINTS)
+
+
 def cloud(x: Floats, y: Floats, *, faint: bool = False) -> dict[str, Any]:
     """Many small points."""
-    marker = {"size": 3 if faint else 4.5, "color": GREY if faint else BLUE, "opacity": 0.5}
+    # With `opacity` in place of a clear colour, the browser would paint each on its own layer.
+    marker = {"size": 3 if faint else 4.5, "color": f"{GREY if faint else BLUE}80"}
     xy = {"x": x.round(4).tolist(), "y": y.round(4).tolist()}
     return {"type": "scatter", "mode": "markers", "marker": marker} | xy

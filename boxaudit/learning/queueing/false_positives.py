@@ -28,7 +28,9 @@ def false_positives(
     """Measured where there is truth, else expected by the queue once it has learnt enough."""
     if state.dataset.truth is not None and evaluation.available():
         wrong = evaluation.matches().false_positive
-        return FalsePositives(shares.by_class(state, mask, wrong.view(np.uint8)), "measured")
+        key = "false positives", np.packbits(mask).tobytes()
+        table = state.memo(key, lambda: shares.by_class(state, mask, wrong))
+        return FalsePositives(table.copy(), "measured")
     if queue.real_left(mask) is None:
         return FalsePositives(shares.by_class(state, mask), "unknown")
     return FalsePositives(shares.by_class(state, mask, 1 - queue.probabilities()), "expected")

@@ -39,7 +39,7 @@ def layout() -> html.Section:
         "map",
         "Who has what",
         html.P(id="map-about", className="panel-about"),
-        html.Div([network, html.Div(id="heatmap-place")], className="maps"),
+        html.Div([html.Div(network), html.Div(id="heatmap-place")], className="maps"),
         dcc.Store(id="network-data"),
         tools=ui.choice("map", MAPS),
     )
