@@ -17,6 +17,7 @@ import pandas as pd
 
 from boxaudit.analysis import estimates
 from boxaudit.analysis.estimates import Estimate
+from boxaudit.analysis.pairs import stable_order
 from boxaudit.boxes import Floats, Ints
 from boxaudit.errors import InputError
 from boxaudit.learning.queueing.queue import checked_count, detection_table, run_key
@@ -89,7 +90,7 @@ class SpotCheck:
 def stratify(probabilities: Floats, n: int) -> tuple[Ints, Floats]:
     """Each detection's stratum, and each stratum's inclusion probability in a sample of n."""
     spread = np.hypot(np.sqrt(probabilities * (1 - probabilities)), _LEAST_SPREAD)
-    order = np.argsort(probabilities, kind="stable")
+    order = np.argsort(probabilities)
     # Strata with equal sums of spread get equal shares of the sample under Neyman's allocation.
     before = np.cumsum(spread[order]) - spread[order]
     stratum = np.empty(len(order), np.int64)
@@ -107,7 +108,7 @@ def _plan(state: State, probabilities: Floats, n: int, random: np.random.Generat
     stratum, chances = stratify(probabilities[rows], n)
     cell = boxes.label[rows] * _STRATA + stratum
     # Listed by stratum and class, so that each class gets its share of each stratum's sample.
-    listed = np.argsort(stratum * len(labels) + boxes.label[rows], kind="stable")
+    listed = stable_order(stratum * len(labels) + boxes.label[rows])
     drawn = listed[estimates.systematic_sample(chances[stratum[listed]], n, random)]
     random.shuffle(drawn)
     sizes = np.bincount(cell, minlength=len(labels) * _STRATA).reshape(-1, _STRATA).tolist()
