@@ -21,7 +21,7 @@ from dashboard.settings import DataOptions
 if TYPE_CHECKING:
     from boxaudit.audit import Audit
 
-_NICEST = 19
+_SESSION_NICE = 10  # on a machine that is full of other work, it still gets a tenth
 _HEAD_START_SECONDS = 4  # the first page loads before the work begins
 _children: list[subprocess.Popen[bytes]] = []  # holding one keeps its standard input open
 
@@ -49,11 +49,11 @@ def _end_with_server() -> None:
 
 def _give_way() -> None:
     if sys.platform != "win32":
-        os.nice(_NICEST)
+        os.nice(19)
     if sys.platform == "linux":
         # Linux shares time between sessions first, and the browser is in another.
         with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(_NICEST))
+            Path("/proc/self/autogroup").write_text(str(_SESSION_NICE))
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 

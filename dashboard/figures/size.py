@@ -6,12 +6,19 @@ import numpy as np
 import pandas as pd
 
 from boxaudit.analysis.size import Sizes
-from boxaudit.boxes import Boxes, Mask
+from boxaudit.boxes import Boxes, Floats, Ints, Mask
 from dashboard.figures import style
 from dashboard.figures.style import Figure
 from dashboard.view import query
 
 _NAMED_CLASSES = 5
+_LETTER = np.array([0.02, 0.4])  # width and height, as shares of the points' spread on a laptop
+_CORNERS = {
+    "top right": (1, 1),
+    "top left": (-1, 1),
+    "bottom right": (1, -1),
+    "bottom left": (-1, -1),
+}
 
 
 def by_class(table: pd.DataFrame, in_percent: bool, chosen: str | None = None) -> Figure:
@@ -21,16 +28,12 @@ def by_class(table: pd.DataFrame, in_percent: bool, chosen: str | None = None) -
     outliers = table[table["outlier"]].nlargest(_NAMED_CLASSES, "unusual")
     named = is_chosen | table.index.isin(outliers.index)
     x, names = np.log10(table["size"]), table["label"].map(style.text)
-    # Neighbouring names go above and below by turns, and all point away from the edges.
-    level = np.where(x.where(named).rank(method="first") % 2 == 0, "top ", "bottom ")
-    side = np.where(x > (x.min() + x.max()) / 2, "left", "right")
+    letters = table["label"].str.len().clip(lower=1).where(named, 0).to_numpy()
     points = {
         "type": "scatter",
-        "mode": "markers+text",
+        "mode": "markers",
         "x": x.tolist(),
         "y": table["score"].tolist(),
-        "text": names.where(named, "").tolist(),
-        "textposition": np.char.add(level, side).tolist(),
         "cliponaxis": False,
         "marker": {
             "opacity": 1,
@@ -54,8 +57,20 @@ def by_class(table: pd.DataFrame, in_percent: bool, chosen: str | None = None) -
             for name, row in zip(names, table.itertuples(), strict=True)
         ],
     }
+    # A trace of their own: Plotly never draws a text on a point that once had none.
+    captions = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": x[named].tolist(),
+        "y": table["score"][named].tolist(),
+        "text": names[named].tolist(),
+        "textposition": _name_corners(x.to_numpy(), table["score"].to_numpy(), letters),
+        "marker": {"size": 8, "opacity": 0},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
     xaxis = style.log_axis(f"mean {_title(in_percent)}", x.to_numpy())
-    return style.small([points], xaxis=xaxis, yaxis=style.axis("mean score ± SD"))
+    return style.small([points, captions], xaxis=xaxis, yaxis=style.axis("mean score ± SD"))
 
 
 def by_detection(sizes: Sizes, boxes: Boxes, mask: Mask) -> Figure:
@@ -78,6 +93,28 @@ def by_detection(sizes: Sizes, boxes: Boxes, mask: Mask) -> Figure:
     xaxis = style.log_axis(_title(sizes.in_percent), x) | style.LASSO_AXIS
     yaxis = style.axis("score") | style.LASSO_AXIS
     return style.small(traces, xaxis=xaxis, yaxis=yaxis, dragmode="lasso")
+
+
+def _name_corners(x: Floats, y: Floats, letters: Ints) -> list[str]:
+    """For each point with letters, the corner where its name covers least and stays in sight."""
+    points = np.column_stack([(v - v.min()) / (np.ptp(v) or 1) for v in (x, y)])
+    corners, taken = list[str](), list[Floats]()
+
+    def cost(box: Floats) -> float:
+        low, high = box
+        covered = ((points > low) & (points < high)).all(axis=1).sum()
+        crossed = sum((np.minimum(high, b[1]) > np.maximum(low, b[0])).all() for b in taken)
+        return float(covered + 10 * crossed + 20 * (low[0] < 0 or high[0] > 1))
+
+    for at in np.flatnonzero(letters).tolist():
+        size = _LETTER * [letters[at], 1]
+        boxes = {
+            corner: np.sort([points[at], points[at] + size * way], axis=0)
+            for corner, way in _CORNERS.items()
+        }
+        corners.append(min(boxes, key=lambda corner: cost(boxes[corner])))
+        taken.append(boxes[corners[-1]])
+    return corners
 
 
 def _title(in_percent: bool) -> str:

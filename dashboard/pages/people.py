@@ -21,8 +21,8 @@ from dashboard.view import View
 
 _NO_OWNERS = (
     "This page compares owners: the people, cameras or sites that the photos come from. These "
-    "photos have none. Open the data again with `--owners folder` to take them from sub-folders, "
-    "`--owners COLUMN` for a table's column, or `--owners PATTERN` for a part of the file name."
+    "photos have none. Open the data again with “--owners folder” to take them from sub-folders, "
+    "“--owners COLUMN” for a table's column, or “--owners PATTERN” for a part of the file name."
 )
 
 

@@ -172,6 +172,15 @@ def test_a_click_on_a_class_sets_the_filter_and_a_copied_link_opens_the_same(ser
     expect(heading(page).locator("h2")).to_have_text("All classes")
 
 
+def test_the_size_chart_names_each_class_that_is_chosen(serve, visit):
+    page = visit(serve())
+    expect(page.locator("#size .point").first).to_be_attached()
+    for bar in page.locator("a.bar").all()[:4]:
+        bar.click()
+        name = bar.get_attribute("data-class")
+        expect(page.locator("#size").get_by_text(name, exact=True).first).to_be_visible()
+
+
 def test_a_spot_check_gives_a_precision(serve, visit, workspace):
     page = visit(serve())
     page.get_by_role("button", name="Spot check").click()
