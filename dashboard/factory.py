@@ -1,10 +1,12 @@
 """Builds the app around an audit. Nothing is global, so several can live in one process."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import dash
 from flask import Flask, Response, jsonify, request, send_from_directory
@@ -27,6 +29,14 @@ _STYLES = ("bootstrap/bootstrap.min.css", "bootstrap/font/bootstrap-icons.min.cs
 _DAY_SECONDS = 24 * 3600
 
 
+class _Dash(dash.Dash):
+    """Without the script for old browsers, which replaces built-ins with slower ones."""
+
+    def interpolate_index(self, *arguments: Any, scripts: str = "", **parts: Any) -> str:
+        scripts = re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", scripts)
+        return super().interpolate_index(*arguments, scripts=scripts, **parts)
+
+
 def create_site(
     audit: Audit,
     options: ServerOptions | None = None,
@@ -39,7 +49,7 @@ def create_site(
     base_path, demo = options.base_path, bool(data and data.is_demo)
     server = Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
-    app = dash.Dash(
+    app = _Dash(
         __name__,
         server=server,  # type: ignore[arg-type]  # Dash's annotation leaves Flask out
         title="Boxaudit",
