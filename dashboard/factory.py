@@ -32,9 +32,9 @@ _DAY_SECONDS = 24 * 3600
 class _Dash(dash.Dash):
     """Without the script for old browsers, which replaces built-ins with slower ones."""
 
-    def interpolate_index(self, *arguments: Any, scripts: str = "", **parts: Any) -> str:
-        scripts = re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", scripts)
-        return super().interpolate_index(*arguments, scripts=scripts, **parts)
+    def interpolate_index(self, *arguments: Any, **parts: Any) -> str:
+        page = super().interpolate_index(*arguments, **parts)
+        return re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", page)
 
 
 def create_site(
