@@ -34,7 +34,8 @@ MILLION = 1_000_000
 @dataclass(frozen=True)
 class Run:
     photos: int
-    wall: float
+    features: float  # seconds until they are on disk
+    wall: float  # and until the queue's clues, Teach's samples and Browse's trees are
     processor: float  # seconds of this process alone
     disk: int
 
@@ -45,13 +46,15 @@ class Run:
 
 def timed(audit: Audit, **options: Any) -> Run:
     start = time.process_time()
-    wall = seconds(lambda: audit.index(**options))
+    computing = seconds(lambda: audit.parts.index.build(**options))
+    wall = computing + seconds(audit.index)
     processor = time.process_time() - start
     features = audit.parts.index.require()
     if not features.backbone:
         raise SystemExit(audit.parts.index.status().sentence)
     disk = sum(file.stat().st_size for file in audit.parts.index.folder.rglob("*.table"))
-    return Run(int(features.indexed.sum()) + len(features.reference_labels), wall, processor, disk)
+    photos = int(features.indexed.sum()) + len(features.reference_labels)
+    return Run(photos, computing, wall, processor, disk)
 
 
 def against_pytorch(audit: Audit, run: Run) -> str:
@@ -63,10 +66,10 @@ def against_pytorch(audit: Audit, run: Run) -> str:
     rows = [[file, *box] for file, box in zip(files, sample[XYWH].to_numpy().tolist(), strict=True)]
     command = [python, "-I", str(Path(__file__).with_name("torch_side.py"))]
     output = subprocess.check_output(command, input=json.dumps(rows), text=True)
-    wall, processor = (float(each) * len(audit.detections) for each in output.split())
+    wall = float(output) * len(audit.detections)
     return (
         f"{wall / run.wall:.1f} times faster than its {duration(wall)} "
-        f"({processor / run.processor:.1f} in processor time)"
+        f"({wall / run.features:.1f} for the features alone)"
     )
 
 

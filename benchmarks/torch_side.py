@@ -1,7 +1,7 @@
 """The baseline of indexing: the same model in PyTorch, one pass a crop, on all cores.
 
 It runs in a Python that has torch, transformers and Pillow. It reads rows of a file and a box as
-JSON, and prints the wall and processor seconds a crop.
+JSON, and prints the seconds a crop.
 """
 
 import json
@@ -27,11 +27,11 @@ def main() -> None:
     rows, model = json.load(sys.stdin), AutoModel.from_pretrained("facebook/dinov2-small").eval()
     with torch.inference_mode():
         model(pixel_values=torch.zeros(BATCH, 3, SIDE, SIDE))
-        wall, processor = time.perf_counter(), time.process_time()
+        began = time.perf_counter()
         for start in range(0, len(rows), BATCH):
             crops = np.array([crop(*row) for row in rows[start : start + BATCH]], np.float32)
             model(pixel_values=torch.from_numpy(crops))
-    print((time.perf_counter() - wall) / len(rows), (time.process_time() - processor) / len(rows))
+    print((time.perf_counter() - began) / len(rows))
 
 
 if __name__ == "__main__":

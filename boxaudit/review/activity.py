@@ -31,7 +31,7 @@ def work(state: State) -> pd.DataFrame:
 
 def reviewers(state: State, log: Log) -> pd.DataFrame:
     """who, decisions, last (ISO 8601) and a count for each of `WORK`. Most boxes first."""
-    made = log.history().groupby("who").agg(decisions=("number", "size"), last=("at", "max"))
+    made = log.history().groupby("who").agg(decisions=("number", "size"), last=("at", "first"))
     table = made.join(totals(state, "who").reindex(made.index, fill_value=0))
     table = table.assign(boxes=table[list(BOX_WORK)].sum(axis=1)).reset_index()
     return table.sort_values(["boxes", "decisions"], ascending=False, ignore_index=True)
