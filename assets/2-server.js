@@ -107,7 +107,10 @@
   let scriptLost = false;
   let wasOffline = false;
   document.addEventListener("error", ({ target }) => (scriptLost ||= target.matches("script")), true);
-  const isInUse = () => unsaved || document.querySelector("dialog[open], [aria-selected=true]");
+  const isInUse = () =>
+    unsaved ||
+    document.querySelector("dialog[open], [aria-selected=true]") ||
+    [...document.querySelectorAll("main :is(input, textarea)")].some((field) => field.value !== field.defaultValue);
 
   document.addEventListener("boxaudit:start", async () => {
     for (let failures = 0; ; await sleep(POLL_MS)) {

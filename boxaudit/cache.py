@@ -9,7 +9,6 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,16 +52,12 @@ class Cache:
         """Store arrays of numbers, whole or not at all."""
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
-            with (
-                tempfile.TemporaryDirectory(dir=self.folder, prefix=".") as scratch,
-                ThreadPoolExecutor(1) as beside,
-            ):
-                checksums = beside.submit(_checksums, arrays)
+            with tempfile.TemporaryDirectory(dir=self.folder, prefix=".") as scratch:
                 draft = Path(scratch, name)
                 draft.mkdir()
                 for position, array in enumerate(arrays.values()):
                     np.save(draft / f"{position}.npy", array, allow_pickle=False)
-                manifest = _Manifest(key, checksums.result())
+                manifest = _Manifest(key, _checksums(arrays))
                 (draft / "manifest.json").write_bytes(msgspec.json.encode(manifest))
                 shutil.rmtree(self.folder / name, ignore_errors=True)
                 draft.rename(self.folder / name)
