@@ -24,9 +24,10 @@ from benchmarks.inputs import REAL, Source, scratch, synthetic
 from benchmarks.measuring import duration, in_new_process, print_table, seconds, size
 from boxaudit.analysis import evaluation  # noqa: F401  (imported before the clock starts)
 from boxaudit.analysis.suspects import MISPLACED, NO_BOX, SWAPPED
-from boxaudit.audit import Audit, Filter, Parts
+from boxaudit.audit import Audit, Filter
 from boxaudit.boxes import iou
 from boxaudit.formats import reading  # noqa: F401  (likewise)
+from boxaudit.parts import Parts
 from boxaudit.review.review import Review, Reviewer
 from boxaudit.workspace import Workspace
 

@@ -22,9 +22,10 @@ import boxaudit
 from benchmarks import inputs
 from benchmarks.inputs import REAL, VAST, Source
 from benchmarks.measuring import duration, p95, print_table, seconds
-from boxaudit.audit import Audit, Parts
+from boxaudit.audit import Audit
 from boxaudit.boxes import Ints, Mask, iou
 from boxaudit.dataset import Dataset
+from boxaudit.parts import Parts
 from boxaudit.review.filter import Filter
 from boxaudit.review.review import Review, Reviewer
 from boxaudit.workspace import Workspace

@@ -1,23 +1,21 @@
 """The front door. Pages, commands and notebooks all get their answers from an `Audit`.
 
-It only delegates. Its parts load when first used, because scikit-learn alone takes a second.
+It only delegates, to the engines of `Parts`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
 from boxaudit import formats
-from boxaudit.analysis.shares import Shares
-from boxaudit.analysis.size import Sizes
 from boxaudit.boxes import Mask
 from boxaudit.learning.queueing.false_positives import FalsePositives, false_positives
+from boxaudit.parts import Parts
 from boxaudit.progress import Progress, silent
 from boxaudit.review import agenda, edits, ledger
 from boxaudit.review.edits import Edit, Ids
@@ -29,16 +27,10 @@ from boxaudit.review.state import State
 from boxaudit.workspace import Workspace, default_workspace, known_workspace
 
 if TYPE_CHECKING:
-    from boxaudit.analysis.evaluation import Evaluation, Metrics
+    from boxaudit.analysis.evaluation import Metrics
     from boxaudit.analysis.scorecard import Scorecard
     from boxaudit.exporting import ExportPlan
-    from boxaudit.features.index import Index
-    from boxaudit.learning.browsing.browser import Browser
-    from boxaudit.learning.finding.finder import Finder
-    from boxaudit.learning.queueing.queue import Queue
-    from boxaudit.learning.queueing.spot_check import Precision, SpotCheck
-    from boxaudit.learning.teaching.concepts import Concepts
-    from boxaudit.people.people import People
+    from boxaudit.learning.queueing.spot_check import Precision
 
 Location: TypeAlias = str | Path
 Annotations: TypeAlias = Location | pd.DataFrame
@@ -85,63 +77,6 @@ def open(
     if stored is None:
         formats.remember(dataset, review.workspace.cache)
     return Audit(Parts(review), Reviewer(reviewer) if reviewer else Reviewer.local())
-
-
-class Parts:
-    """The engines behind an audit, each made once and shared by all its reviewers."""
-
-    def __init__(self, review: Review) -> None:
-        self.review = review
-        self.sizes = Sizes(review.dataset, review.workspace.cache)
-        self.shares = Shares(review.dataset, review.workspace.cache)
-
-    @cached_property
-    def evaluation(self) -> Evaluation:
-        from boxaudit.analysis.evaluation import Evaluation
-
-        return Evaluation(self.review)
-
-    @cached_property
-    def people(self) -> People:
-        from boxaudit.people.people import People
-
-        return People(self.review)
-
-    @cached_property
-    def index(self) -> Index:
-        from boxaudit.features.index import Index
-
-        return Index(self.review.dataset, self.review.workspace)
-
-    @cached_property
-    def queue(self) -> Queue:
-        from boxaudit.learning.queueing.queue import Queue
-
-        return Queue(self.review, self.index, self.people)
-
-    @cached_property
-    def spot_check(self) -> SpotCheck:
-        from boxaudit.learning.queueing.spot_check import SpotCheck
-
-        return SpotCheck(self.review, self.queue)
-
-    @cached_property
-    def finder(self) -> Finder:
-        from boxaudit.learning.finding.finder import Finder
-
-        return Finder(self.review, self.index, self.people)
-
-    @cached_property
-    def concepts(self) -> Concepts:
-        from boxaudit.learning.teaching.concepts import Concepts
-
-        return Concepts(self.review, self.index)
-
-    @cached_property
-    def browser(self) -> Browser:
-        from boxaudit.learning.browsing.browser import Browser
-
-        return Browser(self.review, self.index, self.people)
 
 
 class Audit:

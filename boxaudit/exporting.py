@@ -18,7 +18,7 @@ from boxaudit.formats import coco, vast, voc, yolo
 from boxaudit.formats.selection import Selection
 from boxaudit.formats.staging import put, staged
 from boxaudit.progress import Progress, silent
-from boxaudit.review.facts import BOX, Verdict
+from boxaudit.review.facts import BOX
 from boxaudit.review.heirs import COINCIDE_IOU
 from boxaudit.review.state import State
 from boxaudit.spreadsheet import spreadsheet_csv
@@ -80,13 +80,12 @@ def plan(state: State, *, unreviewed: bool = False, only_done: bool = False) -> 
     With truth: the corrected truth in all photos, and the confirmed detections that it lacks.
     """
     dataset, truth = state.dataset, state.truth
-    open_rows = state.verdict == Verdict.UNREVIEWED.value
     boxes, doubled, redrawn = state.reviewed, 0, 0
     if truth is not None:
         boxes, doubled, redrawn = state.memo("merged truth", lambda: _merged(state, truth))
     offered = [(boxes, np.ones(len(boxes), bool))]
     if unreviewed:
-        offered.append((dataset.detections, open_rows & _beyond_truth(state)))
+        offered.append((dataset.detections, state.waiting & _beyond_truth(state)))
     parts = [(some, rows & _have_area(some, dataset.sizes)) for some, rows in offered]
     wanted = state.done | (truth is not None)
     for some, rows in parts:
@@ -96,7 +95,7 @@ def plan(state: State, *, unreviewed: bool = False, only_done: bool = False) -> 
         state,
         tuple((some, rows & chosen.take(some.photo)) for some, rows in parts),
         np.flatnonzero(chosen),
-        0 if unreviewed else int(np.count_nonzero(open_rows)),
+        0 if unreviewed else int(np.count_nonzero(state.waiting)),
         int((wanted & ~state.done).sum()),
         only_done,
         doubled,

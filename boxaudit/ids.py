@@ -12,13 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from boxaudit.boxes import Floats, Ints
+from boxaudit.rows import blocks
 
 Words = NDArray[np.uint64]
 
 _ID_BITS = 53  # JavaScript and float64 hold whole numbers exactly up to here
 _STEPS_PER_PIXEL = 100
 _STEPS_PER_SCORE = 100_000
-_BOXES_AT_ONCE = 4096  # they stay in the processor's cache
 
 
 def content_ids(
@@ -33,8 +33,7 @@ def content_ids(
     """One id a box, from its photo's path, class name, place and score. Equal boxes differ."""
     word = hash_names(images)[photo]
     of_label = hash_names(f"{role}:{name}" for name in labels)
-    for start in range(0, len(word), _BOXES_AT_ONCE):
-        some = slice(start, start + _BOXES_AT_ONCE)
+    for some in blocks(len(word)):
         _stir(word[some], of_label.take(label[some]))
         for side in _steps(xywh[some], _STEPS_PER_PIXEL).T:
             _stir(word[some], side)

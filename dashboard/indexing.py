@@ -35,6 +35,7 @@ def start_in_background(audit: Audit, data: DataOptions) -> None:
     variables["BOXAUDIT_WORKSPACE"] = str(audit.workspace.folder)
     variables["PYTHONPATH"] = os.pathsep.join(sys.path)
     command = [sys.executable, "-P", "-m", __name__]
+    # A session of its own, to be ended whole and to have its own priority.
     _children.append(
         subprocess.Popen(command, stdin=subprocess.PIPE, env=variables, start_new_session=True)
     )

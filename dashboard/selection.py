@@ -14,7 +14,6 @@ from boxaudit.boxes import Boxes, Ints
 from boxaudit.errors import InputError
 from boxaudit.learning.queueing.queue import smallest
 from boxaudit.review import leases
-from boxaudit.review.facts import Verdict
 from dashboard.site import Site
 from dashboard.tiles import Tile, box_tiles
 from dashboard.view import FILTER, View
@@ -107,14 +106,14 @@ def first_rows(audit: Audit, selection: Picked, order: str, n: int) -> Ints:
         return rows[smallest(keys[order](), n)]
     waiting = np.zeros(len(state.verdict), bool)
     waiting[rows] = True
-    waiting &= state.verdict == Verdict.UNREVIEWED.value
+    waiting &= state.waiting
     # Tiles on a colleague's screen, and those with a verdict, come after the queue.
     taken = audit.dataset.detections.rows_of(leases.held_by_others(audit.workspace, audit.reviewer))
     taken = taken[(taken >= 0) & waiting[taken]]
     waiting[taken] = False
     first = np.r_[audit.parts.queue.rank(waiting, order, n), np.unique(taken)].astype(np.int64)
     if len(first) < n:
-        decided = rows[state.verdict[rows] != Verdict.UNREVIEWED.value]
+        decided = rows[~state.waiting[rows]]
         first = np.r_[first, decided[smallest(-state.decided[decided], n - len(first))]]
     return first[:n]
 

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from boxaudit.audit import Audit, Parts
+from boxaudit.audit import Audit
 from boxaudit.boxes import Boxes
 from boxaudit.dataset import Dataset
 from boxaudit.ids import content_ids
+from boxaudit.parts import Parts
 from boxaudit.review.review import Review, Reviewer
 from boxaudit.workspace import Workspace
 

@@ -9,7 +9,6 @@ import pandas as pd
 from boxaudit.boxes import Floats, Ints, Mask
 from boxaudit.cache import Arrays, Cache
 from boxaudit.dataset import Dataset
-from boxaudit.review.facts import Verdict
 from boxaudit.review.state import State
 
 
@@ -40,7 +39,7 @@ class Shares:
         def total(pairs: Mask) -> Ints:
             return np.array([np.count_nonzero(pairs[a:b]) for a, b in pairwise(starts)], int)
 
-        waiting = mask & (state.verdict == Verdict.UNREVIEWED.value)
+        waiting = mask & state.waiting
         undecided, decided = holding(waiting), mask & ~waiting
         present, confirmed = undecided | holding(decided), holding(decided & ~state.eliminated)
         unreviewed = undecided & ~confirmed

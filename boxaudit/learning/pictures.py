@@ -15,7 +15,8 @@ from boxaudit.errors import InputError
 from boxaudit.features.basis import principal_axes
 from boxaudit.features.features import Features
 from boxaudit.ids import hash_names
-from boxaudit.learning.samples import Samples, blocks, spaced
+from boxaudit.learning.samples import Samples
+from boxaudit.rows import blocks, spaced
 
 KINDS = ("crops", "photos")
 

@@ -1,6 +1,6 @@
 """What Teach and Browse learn from: crops, photos or the rows of a table, as vectors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from boxaudit.boxes import Floats, Ints
+from boxaudit.rows import blocks, spaced
 
 Key = int | str
 """What a sample is known by for good: a detection's id, a photo's path, a row's name."""
 
-_BLOCK_ROWS = 4096  # few enough that a block stays in the processor's cache
 _ROWS_PER_TYPICAL = 24
 _MOST_MEDOIDS = 48  # past these, random picks are as varied
 
@@ -99,20 +99,6 @@ class Directions:
 
     def __getitem__(self, rows: Ints) -> Floats:
         return self.samples.directions(rows, self.group)
-
-
-def spaced(rows: Ints, n: int) -> Ints:
-    """Up to n of the rows, evenly spaced, with the first and the last."""
-    return rows[np.linspace(0, len(rows) - 1, min(n, len(rows))).round().astype(int)]
-
-
-def least(values: Floats, n: int) -> Ints:
-    """The positions of the n least values, in no order."""
-    return np.arange(len(values)) if len(values) <= n else np.argpartition(values, n)[:n]
-
-
-def blocks(n: int) -> Iterator[slice]:
-    return (slice(start, start + _BLOCK_ROWS) for start in range(0, n, _BLOCK_ROWS))
 
 
 def _is_id(text: str) -> bool:

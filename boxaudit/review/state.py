@@ -75,6 +75,11 @@ class State:
         return self._label_positions[label]
 
     @cached_property
+    def waiting(self) -> Mask:
+        """(detections,) with no verdict."""
+        return self.verdict == Verdict.UNREVIEWED.value
+
+    @cached_property
     def eliminated(self) -> Mask:
         """(detections,) rejected, or moved to another class: false for the class it was given."""
         return (self.verdict == Verdict.REJECTED.value) | self.relabelled

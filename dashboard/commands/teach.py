@@ -21,9 +21,10 @@ def teach(
     """Teach concepts on the rows of any table, by dragging them."""
     import pandas as pd
 
-    from boxaudit.audit import Audit, Parts
+    from boxaudit.audit import Audit
     from boxaudit.dataset import PHOTO_COLUMNS, Dataset
     from boxaudit.learning.teaching.shelf import read
+    from boxaudit.parts import Parts
     from boxaudit.review.review import Review, Reviewer
     from boxaudit.wording import count
     from boxaudit.workspace import Workspace, default_workspace

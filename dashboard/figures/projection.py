@@ -3,6 +3,7 @@
 import numpy as np
 
 from boxaudit.analysis.projection import Projection
+from boxaudit.rows import spaced
 from dashboard.figures import style
 from dashboard.figures.style import Figure
 
@@ -11,7 +12,7 @@ _MOST_STEPS = 400
 
 def line(projection: Projection) -> Figure:
     """A step up is a triangle that points up, and a fall one that points down."""
-    shown = style.evenly(int(np.isfinite(projection.score).sum()), _MOST_STEPS)
+    shown = spaced(np.flatnonzero(np.isfinite(projection.score)), _MOST_STEPS)
     x, y = projection.eliminated[shown], projection.score[shown]
     way = np.sign(np.diff(y, prepend=y[:1]).round(12)).astype(int)
     steps = {

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from boxaudit.boxes import Floats, Ints
+from boxaudit.rows import spaced
 
 Figure = dict[str, Any]
 
@@ -91,14 +92,9 @@ def log_axis(title: str, logs: Floats) -> dict[str, Any]:
     return axis(title, tickvals=np.log10(ticks).tolist(), ticktext=[f"{t:,g}" for t in ticks])
 
 
-def evenly(n: int, most: int) -> Ints:
-    """At most so many of n positions, evenly spaced, the first and the last among them."""
-    return np.linspace(0, n - 1, min(n, most)).round().astype(np.intp)
-
-
 def sampled(n: int) -> Ints:
     """Which of n points to draw: all, or a sample if they are too many."""
-    return evenly(n, n if n <= MOST_POINTS else _SAMPLED_POINTS)
+    return spaced(np.arange(n), n if n <= MOST_POINTS else _SAMPLED_POINTS)
 
 
 def cloud(x: Floats, y: Floats, *, faint: bool = False) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from boxaudit.analysis.kinds import KIND_NAMES
 from boxaudit.analysis.scorecard import Scorecard
 from boxaudit.audit import Audit
 from boxaudit.boxes import Boxes, Ints, Mask
+from boxaudit.rows import spaced
 from boxaudit.wording import count, percent
 from dashboard import metric_findings as findings
-from dashboard.figures.style import evenly
 from dashboard.report.album import Album
 from dashboard.report.section import Section, section
 from dashboard.tiles import Framing, Tile, box_tiles
@@ -97,13 +97,13 @@ def _false(audit: Audit, label: str, basis: str) -> list[Tile]:
     own = boxes.label == state.label_index(label)
     if basis == "measured":
         return _errors(audit, own & audit.parts.evaluation.matches().false_positive)
-    waiting = own & (state.decided == 0)
+    waiting = own & state.waiting
     if basis == "expected":
         rest = _noted(
             audit, boxes[audit.parts.queue.rank(waiting, "wrong", _IN_A_ROW)], "likely false"
         )
     else:
-        rest = _noted(audit, boxes[waiting][evenly(int(waiting.sum()), _IN_A_ROW)], "unreviewed")
+        rest = _noted(audit, boxes[spaced(np.flatnonzero(waiting), _IN_A_ROW)], "unreviewed")
     return _noted(audit, boxes[_surest(audit, own & state.eliminated)], "eliminated") + rest
 
 
@@ -111,7 +111,7 @@ def _mistakes(audit: Audit, card: Scorecard, label: int) -> list[Tile]:
     """Objects that were not found and false detections, in turn."""
     truth, outcomes = card.scored.truth, card.outcomes
     rows = np.flatnonzero(outcomes.unfound & (truth.label == label))
-    unfound = _noted(audit, truth[rows[evenly(len(rows), _IN_A_ROW)]], "not found")
+    unfound = _noted(audit, truth[spaced(rows, _IN_A_ROW)], "not found")
     false = _errors(audit, outcomes.false & (card.scored.run.label == label))
     in_turn = sorted([*enumerate(unfound), *enumerate(false)], key=lambda pair: pair[0])
     return [tile for _, tile in in_turn]

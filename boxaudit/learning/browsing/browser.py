@@ -18,11 +18,12 @@ from boxaudit.learning.browsing.annotations import annotations
 from boxaudit.learning.browsing.forest import Forest, load_tree, visual_trees
 from boxaudit.learning.browsing.search import Search
 from boxaudit.learning.pictures import KINDS, load_pictures, pictures
-from boxaudit.learning.samples import Key, spaced
+from boxaudit.learning.samples import Key
 from boxaudit.people.people import People
 from boxaudit.progress import Progress, silent
 from boxaudit.review.edits import records_of
 from boxaudit.review.review import Review
+from boxaudit.rows import spaced
 
 _PREPARING = "Growing the trees for Browse"
 _STAND_INS = 2500  # detections that are compared, of the box's class and of all

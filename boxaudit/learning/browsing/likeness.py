@@ -7,7 +7,8 @@ import numpy as np
 
 from boxaudit.boxes import Floats, Ints
 from boxaudit.learning.browsing.trees import Tree
-from boxaudit.learning.samples import Samples, spaced
+from boxaudit.learning.samples import Samples
+from boxaudit.rows import spaced
 
 _NEAR = 0.02  # the share of pairs whose likeness is 1/e or more
 _SAME = 1e-4  # a distance that is only rounding

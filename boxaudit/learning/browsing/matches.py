@@ -11,7 +11,7 @@ import numpy as np
 from boxaudit.boxes import Floats, Ints, Mask
 from boxaudit.learning.browsing.forest import Forest
 from boxaudit.learning.browsing.likeness import FeatureLikeness, TreeLikeness
-from boxaudit.learning.samples import least
+from boxaudit.rows import least
 
 _SHORTLIST = 3000  # only this many samples are compared with each example
 _PRIOR = {"backbone": 6.0}  # trust before any evidence, where each other tree has 1

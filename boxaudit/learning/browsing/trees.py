@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from boxaudit.boxes import Floats, Ints, Mask
-from boxaudit.learning.samples import Directions, blocks
+from boxaudit.learning.samples import Directions
+from boxaudit.rows import blocks
 
 EXACT_SAMPLES = 2500
 """Up to this many are clustered on all their distances. More are first split in two."""

@@ -18,7 +18,6 @@ from boxaudit.learning.finding.examples import absent_photos, gather
 from boxaudit.learning.finding.hints import Hints
 from boxaudit.learning.finding.model import Likeness, peak
 from boxaudit.people.people import People
-from boxaudit.review.facts import Verdict
 from boxaudit.review.review import Review
 from boxaudit.review.state import State
 
@@ -148,7 +147,7 @@ def _propose(
     # A detection's edges are finer than patches, and confirming it leaves no second box.
     detections = state.dataset.detections
     rows = detections.in_photos(photo)
-    rows = rows[(detections.label[rows] == label) & (state.verdict[rows] == Verdict.UNREVIEWED)]
+    rows = rows[(detections.label[rows] == label) & state.waiting[rows]]
     rows = rows[iou(detections.xywh[rows], box) >= _SAME_OBJECT_IOU]
     if len(rows):
         box = detections.xywh[rows[np.nan_to_num(detections.score[rows]).argmax()]]

@@ -6,7 +6,7 @@ import numpy as np
 
 from boxaudit.boxes import Boxes, Floats, Ints, Mask, iou
 from boxaudit.learning.queueing.appearance import LENGTH
-from boxaudit.learning.samples import blocks
+from boxaudit.rows import blocks
 
 DOUBTFUL = 0.1
 """Nothing with a higher chance of being real is rejected unseen."""

@@ -8,7 +8,7 @@ from boxaudit.dataset import Dataset
 from boxaudit.features.patches import cover, spans_of, unit
 from boxaudit.learning.queueing.layout import scores_of
 from boxaudit.learning.queueing.templates import Sight, Templates, flat, heat
-from boxaudit.learning.samples import blocks
+from boxaudit.rows import blocks
 
 LENGTH = 127
 """Of a stored vector. Its coordinates are whole numbers, so dot products are exact."""

@@ -8,7 +8,7 @@ import numpy as np
 from boxaudit.analysis.estimates import Z95, Estimate
 from boxaudit.boxes import Boxes, Floats, Ints, Mask
 from boxaudit.learning.queueing.clues import BASE_DOUBT, CLASS, CLUES, Clues
-from boxaudit.learning.samples import blocks
+from boxaudit.rows import blocks
 
 _MOST_VERDICTS = 4000  # more would hardly move so few weights
 _MOST_CLASSES = 100  # with log odds of their own

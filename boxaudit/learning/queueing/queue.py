@@ -19,7 +19,7 @@ from boxaudit.learning.queueing.learner import Learner
 from boxaudit.learning.queueing.model import Model
 from boxaudit.learning.queueing.templates import Sight
 from boxaudit.review import edits
-from boxaudit.review.facts import VERDICT_NAMES, Verdict
+from boxaudit.review.facts import VERDICT_NAMES
 from boxaudit.wording import percent
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Queue:
     def next(self, n: int, mask: Mask, order: str = "real") -> pd.DataFrame:
         """The first n unreviewed detections of the mask, with `probability` and `reason`."""
         state, lesson = self._now()
-        rows = _rank(lesson, mask & (state.verdict == Verdict.UNREVIEWED.value), order, n)
+        rows = _rank(lesson, mask & state.waiting, order, n)
         reasons = pd.array(_reasons(lesson, rows, order), "str")
         table = detection_table(state, rows)
         return table.assign(probability=lesson.probabilities[rows], reason=reasons)
@@ -89,7 +89,7 @@ class Queue:
         if np.count_nonzero(self.review.state().evidence) < LEAST_VERDICTS:
             return None
         state, lesson = self._now()
-        waiting = mask & (state.verdict == Verdict.UNREVIEWED.value)
+        waiting = mask & state.waiting
         return lesson.model.total(lesson.probabilities, waiting)
 
     def like(self, ids: edits.Ids, mask: Mask) -> Alike:
@@ -101,7 +101,7 @@ class Queue:
             given, supposed = given[given >= 0], state.evidence.copy()
             supposed[given] = -1
             chance = lesson.learner.fit(supposed).probabilities()
-        waiting = mask & (state.verdict == Verdict.UNREVIEWED.value)
+        waiting = mask & state.waiting
         return alike.find(boxes, lesson.learner.vectors, given, waiting, chance)
 
     def prepare(self) -> None:

@@ -15,7 +15,7 @@ import pandas as pd
 from boxaudit.boxes import Floats, Ints
 from boxaudit.features.features import Features
 from boxaudit.features.patches import unit
-from boxaudit.learning.samples import spaced
+from boxaudit.rows import spaced
 
 _BACKGROUND_PHOTOS = 200
 _SEARCHED_PHOTOS = 1000

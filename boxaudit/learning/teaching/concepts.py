@@ -22,7 +22,7 @@ from boxaudit.learning.teaching.svm import Lesson, checked_labels, teach
 from boxaudit.progress import Progress, silent
 from boxaudit.review import edits
 from boxaudit.review.edits import Edit
-from boxaudit.review.facts import Verdict, change
+from boxaudit.review.facts import change
 from boxaudit.review.review import Review
 from boxaudit.review.state import State
 
@@ -129,7 +129,7 @@ class Concepts:
         sure = self._by_detection(samples, by_sample)
         taught = self._by_detection(samples, (lesson.label != 0) & (samples.kind == "crops"))
         boxes, state = self.review.dataset.detections, self.review.state()
-        keep = (sure > 0) & (sure >= sureness) & (state.verdict == Verdict.UNREVIEWED)
+        keep = (sure > 0) & (sure >= sureness) & state.waiting
         rows = np.flatnonzero(keep if among is None else keep & among)
         rows = rows[np.argsort(sure[rows], kind="stable")]
         return Proposal(boxes.id[rows], taught[rows])

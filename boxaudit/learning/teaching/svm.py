@@ -10,7 +10,8 @@ import pandas as pd
 from boxaudit import limits
 from boxaudit.boxes import Floats, Ints, Mask
 from boxaudit.errors import InputError
-from boxaudit.learning.samples import Samples, least, spaced
+from boxaudit.learning.samples import Samples
+from boxaudit.rows import least, spaced
 
 Labels = Mapping[Any, float]
 """By sample's key, from -1 (surely negative) to 1 (surely positive). 0 is no label."""
