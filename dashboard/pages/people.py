@@ -21,14 +21,22 @@ from dashboard.view import View
 
 _NO_OWNERS = (
     "This page compares owners: the people, cameras or sites that the photos come from. These "
-    "photos have none. Open the data again with “--owners folder” to take them from sub-folders, "
-    "“--owners COLUMN” for a table's column, or “--owners PATTERN” for a part of the file name."
+    "photos have none. Open the data again with one of these:"
 )
+_OWNERS_FROM = {
+    "folder": "sub-folders",
+    "COLUMN": "a table's column",
+    "PATTERN": "a part of the file name",
+}
 
 
 def layout(audit: Audit, view: View) -> html.Div:
     if not audit.dataset.owners:
-        return ui.empty(_NO_OWNERS, symbol="people")
+        ways = [
+            html.P([html.Code(f"--owners {value}"), f" for {source}"])
+            for value, source in _OWNERS_FROM.items()
+        ]
+        return ui.empty(_NO_OWNERS, *ways, symbol="people")
     controls = [
         ui.fragment("sources", "sources"),
         _number("size", "Group size", GROUP_SIZE),
